@@ -1,0 +1,1 @@
+"""Checks of the solver against exact solutions and measurements, through the public API."""

@@ -1,0 +1,1 @@
+"""The maths, written once, and the CPU and CUDA ways of running it."""

@@ -1,0 +1,91 @@
+"""Runs kernels on the CPU: vectorised rows, with tiles shared out among Numba's threads."""
+
+import itertools
+import platform
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+import psutil
+from numpy.typing import ArrayLike, NDArray
+
+from ..language import BLOCK, Kernel
+from . import cpu_compiler, source
+from .device import Buffer, Device, Floats, Region, argument_words, cut_tiles
+
+TALLEST_TILE = 128
+_running = threading.Lock()  # Numba's workqueue layer aborts the process on concurrent calls
+_stagger = itertools.count()
+
+
+class Launch(NamedTuple):
+    arguments: tuple[int, ...]
+    owned: tuple[NDArray[np.int64], ...]
+
+
+def _aligned_zeros(count: int) -> Floats:
+    """Each array starts on its own cache line of a page, or they would all fight for one set."""
+    memory = np.zeros(count + 1024, np.float32)
+    start = (next(_stagger) * 5 * 64 - memory.ctypes.data) % 4096 // 4
+    return memory[start : start + count]
+
+
+class Cpu(Device):
+    kind = "cpu"
+
+    def __init__(self) -> None:
+        self.threads = numba.get_num_threads()
+        self.name = f"CPU, {self.threads} threads ({platform.machine()})"
+        self._scratch: dict[Kernel, Buffer] = {}
+        self._ticket = np.zeros(1, np.int64)
+
+    def load(self, kernel: Kernel) -> None:
+        cpu_compiler.tile_function(kernel)
+
+    def wait(self) -> None:
+        """`run` returns only when it is done."""
+
+    def free_memory(self) -> int:
+        return int(psutil.virtual_memory().available)
+
+    def zeros(self, *shape: int) -> Buffer:
+        memory = _aligned_zeros(int(np.prod(shape))).reshape(shape)
+        return Buffer(shape, memory.ctypes.data, memory)
+
+    def write(self, buffer: Buffer, values: ArrayLike, start: int = 0) -> None:
+        flat = np.ravel(values)
+        buffer.memory.reshape(-1)[start : start + flat.size] = flat
+
+    def read(self, buffer: Buffer) -> Floats:
+        return buffer.memory.copy()
+
+    def peek(self, buffer: Buffer) -> Floats:
+        return buffer.memory
+
+    def bind(self, kernel: Kernel, region: Region, parameters: Buffer, **arrays: Any) -> Launch:
+        # Tall tiles repeat fewer margin rows; several tiles a thread even out the load.
+        across = -(-region.shape[1] // cpu_compiler.TILE_WIDTH)
+        bands = -(-(2 if kernel.stages[1:] else 8) * self.threads // across)
+        bands = max(bands, -(-region.shape[0] // TALLEST_TILE))
+        height = max(-(-region.shape[0] // bands), BLOCK if kernel.stages[1:] else 1)
+        boxes = cut_tiles(region, cpu_compiler.TILE_WIDTH, height, BLOCK).astype(np.int64)
+        words = np.array(argument_words(kernel, parameters, arrays), np.int64)
+        if kernel not in self._scratch:
+            rows = TALLEST_TILE + (source.scratch_count(kernel) + 2) * cpu_compiler.scratch_rows(kernel)
+            self._scratch[kernel] = self.zeros(self.threads, rows * cpu_compiler.SCRATCH_ROW)
+        scratch = self._scratch[kernel].view
+        function = cpu_compiler.tile_function(kernel).address
+        arguments = function, words.ctypes.data, boxes.ctypes.data, len(boxes), scratch.address
+        return Launch((*arguments, 4 * scratch.row, self._ticket.ctypes.data, self.threads), (words, boxes))
+
+    def record(self, launches: Sequence[Launch]) -> tuple[Launch, ...]:
+        return tuple(launches)
+
+    def run(self, program: tuple[Launch, ...]) -> None:
+        runner = cpu_compiler.threaded_runner()
+        with _running:
+            for launch in program:
+                self._ticket[0] = 0
+                runner(*launch.arguments)

@@ -1,0 +1,150 @@
+"""Runs kernels on an NVIDIA GPU through the driver alone, replaying each program as a graph."""
+
+import ctypes
+import weakref
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from cuda.bindings import driver
+from numpy.typing import ArrayLike
+
+from ..language import Kernel
+from . import ptx
+from .device import Buffer, Device, DeviceError, Floats, Region, argument_words, cut_tiles
+
+OLDEST_DRIVER = 12090  # CUDA 12.9, the version of the PTX
+
+_REMEDIES = {
+    "CUDA_ERROR_OUT_OF_MEMORY": "The GPU is out of memory. Raise the cell size, or use the CPU.",
+    "CUDA_ERROR_NO_DEVICE": "No NVIDIA GPU was found. Use the CPU.",
+}
+
+
+def _check(result: tuple[Any, ...]) -> Any:
+    status, *values = result
+    if status != driver.CUresult.CUDA_SUCCESS:
+        fallback = f"The GPU failed ({status.name}). Update the NVIDIA driver and restart, or use the CPU."
+        raise DeviceError(_REMEDIES.get(status.name, fallback))
+    return values[0] if len(values) == 1 else values
+
+
+@cache
+def _open_gpu() -> tuple[Any, str]:
+    try:
+        _check(driver.cuInit(0))
+    except (RuntimeError, OSError) as error:
+        if isinstance(error, DeviceError):
+            raise
+        raise DeviceError("No NVIDIA driver was found. Install one, or use the CPU.") from error
+    if _check(driver.cuDriverGetVersion()) < OLDEST_DRIVER:
+        raise DeviceError("The NVIDIA driver is too old. Install version 575 or newer, or use the CPU.")
+    gpu = _check(driver.cuDeviceGet(0))
+    name = _check(driver.cuDeviceGetName(128, gpu)).split(b"\0")[0].decode()
+    attribute = driver.CUdevice_attribute
+    parts = (
+        attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+        attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+    )
+    if tuple(_check(driver.cuDeviceGetAttribute(part, gpu)) for part in parts) < ptx.OLDEST_CHIP:
+        raise DeviceError(f"The {name} is older than the GeForce 16 and 20 series. Use the CPU.")
+    return _check(driver.cuDevicePrimaryCtxRetain(gpu)), name
+
+
+def _call(function: Callable[..., Any], *values: Any) -> Any:
+    """Blender calls from its render thread too, and a context is current on one thread at a time."""
+    driver.cuCtxSetCurrent(_open_gpu()[0])
+    return _check(function(*values))
+
+
+class _Owned:
+    """A driver handle, released with its last reference."""
+
+    def __init__(self, handle: Any, release: Callable[..., Any], *needs: Any) -> None:
+        self.handle, self.needs = handle, needs
+        weakref.finalize(self, _call, release, handle).atexit = False
+
+
+@cache
+def _function(kernel: Kernel) -> Any:
+    module = _call(driver.cuModuleLoadData, ptx.text_for(kernel).encode() + b"\0")
+    return _call(driver.cuModuleGetFunction, module, ptx.ENTRY.encode())
+
+
+class Launch(NamedTuple):
+    kernel: Kernel
+    boxes: Buffer
+    words: tuple[int, ...]
+
+
+class Cuda(Device):
+    kind = "cuda"
+
+    def __init__(self) -> None:
+        self.name = _open_gpu()[1]
+        self._stream = _Owned(_call(driver.cuStreamCreate, 1), driver.cuStreamDestroy)
+        self._pinned: weakref.WeakKeyDictionary[Buffer, Floats] = weakref.WeakKeyDictionary()
+
+    def load(self, kernel: Kernel) -> None:
+        _function(kernel)
+
+    def free_memory(self) -> int:
+        return int(_call(driver.cuMemGetInfo)[0])
+
+    def wait(self) -> None:
+        _call(driver.cuStreamSynchronize, self._stream.handle)
+
+    def zeros(self, *shape: int) -> Buffer:
+        count = max(int(np.prod(shape)), 1)
+        memory = _Owned(_call(driver.cuMemAlloc, 4 * count), driver.cuMemFree)
+        _call(driver.cuMemsetD32Async, memory.handle, 0, count, self._stream.handle)
+        return Buffer(shape, int(memory.handle), memory)
+
+    def write(self, buffer: Buffer, values: ArrayLike, start: int = 0) -> None:
+        # The driver has copied pageable memory by the time it returns.
+        flat = np.ascontiguousarray(values, np.float32)
+        target = buffer.address + 4 * start
+        _call(driver.cuMemcpyHtoDAsync, target, flat.ctypes.data, flat.nbytes, self._stream.handle)
+
+    def _copy_out(self, buffer: Buffer, values: Floats) -> Floats:
+        address = values.ctypes.data
+        _call(driver.cuMemcpyDtoHAsync, address, buffer.address, values.nbytes, self._stream.handle)
+        self.wait()
+        return values
+
+    def read(self, buffer: Buffer) -> Floats:
+        return self._copy_out(buffer, np.empty(buffer.shape, np.float32))
+
+    def peek(self, buffer: Buffer) -> Floats:
+        if buffer not in self._pinned:
+            memory = _Owned(_call(driver.cuMemAllocHost, buffer.nbytes), driver.cuMemFreeHost)
+            raw: Any = (ctypes.c_char * buffer.nbytes).from_address(int(memory.handle))
+            raw.owner = memory  # the pinned pages last as long as any view of them
+            self._pinned[buffer] = np.frombuffer(raw, np.float32).reshape(buffer.shape)
+        return self._copy_out(buffer, self._pinned[buffer])
+
+    def bind(self, kernel: Kernel, region: Region, parameters: Buffer, **arrays: Any) -> Launch:
+        tile = ptx.tile_for(kernel)
+        boxes = self.upload(cut_tiles(region, tile.width, tile.height, 16).view(np.float32))
+        return Launch(kernel, boxes, (boxes.address, *argument_words(kernel, parameters, arrays)))
+
+    def record(self, launches: Sequence[Launch]) -> _Owned:
+        # Built node by node: stream capture would be broken by a buffer freed meanwhile.
+        graph = _Owned(_call(driver.cuGraphCreate, 0), driver.cuGraphDestroy)
+        before: list[Any] = []
+        for kernel, boxes, words in launches:
+            if not boxes.shape[0]:
+                continue
+            values = np.array(words, np.int64)  # little-endian, so a slot also serves as an int32
+            slots = values.ctypes.data + 8 * np.arange(len(words), dtype=np.int64)
+            node = driver.CUDA_KERNEL_NODE_PARAMS()
+            node.func, node.kernelParams = _function(kernel), slots.ctypes.data
+            node.gridDimX, node.blockDimX = boxes.shape[0], ptx.tile_for(kernel).threads
+            node.gridDimY = node.gridDimZ = node.blockDimY = node.blockDimZ = 1
+            before = [_call(driver.cuGraphAddKernelNode, graph.handle, before, len(before), node)]
+        program = _call(driver.cuGraphInstantiate, graph.handle, 0)
+        return _Owned(program, driver.cuGraphExecDestroy, tuple(launches))
+
+    def run(self, program: _Owned) -> None:
+        _call(driver.cuGraphLaunch, program.handle, self._stream.handle)

@@ -1,0 +1,44 @@
+"""Finds a kernel's PTX: shipped with the extension, or compiled on first use."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..language import Kernel
+from . import source
+from .device import DeviceError
+
+ENTRY = "swashline_tile"
+OLDEST_CHIP = (7, 5)
+SHIPPED = source.KERNELS_FOLDER / "ptx"
+
+
+class Tile(NamedTuple):
+    width: int
+    height: int
+    threads: int
+
+
+def tile_for(kernel: Kernel) -> Tile:
+    """What one block computes. A staged kernel's scratch must fit 48 KB of shared memory."""
+    return Tile(32, 32, 256) if kernel.stages[1:] else Tile(64, 8, 256)
+
+
+def file_in(folder: Path, kernel: Kernel) -> Path:
+    return folder / f"{kernel.name}-{source.source_hash()}.ptx"
+
+
+def build(kernel: Kernel, folder: Path) -> Path:
+    try:
+        from .ptx_compiler import compile_kernel
+    except ImportError as error:
+        raise DeviceError(
+            "This copy of Swashline has no compiled GPU kernels. Install a built zip, or "
+            "install the package with its `cuda` extra."
+        ) from error
+    source.write_atomically(file_in(folder, kernel), compile_kernel(kernel))
+    return file_in(folder, kernel)
+
+
+def text_for(kernel: Kernel) -> str:
+    found = [path for folder in (SHIPPED, source.cache_folder()) if (path := file_in(folder, kernel)).exists()]
+    return (found[0] if found else build(kernel, source.cache_folder())).read_text(encoding="utf-8")

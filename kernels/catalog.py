@@ -1,0 +1,21 @@
+"""Every kernel, for building PTX and for compiling ahead of use."""
+
+from .edges import relax_edges
+from .foam import carry_foam, spill_whitecaps
+from .forcing import apply_forcing
+from .mass import MASS
+from .momentum import MOMENTUM
+from .surface import draw_surface
+from .tally import tally_blocks, tally_strips
+
+KERNELS = (
+    MOMENTUM,
+    MASS,
+    tally_strips,
+    tally_blocks,
+    relax_edges,
+    apply_forcing,
+    carry_foam,
+    spill_whitecaps,
+    draw_surface,
+)

@@ -1,0 +1,108 @@
+"""What the flow carries and leaves behind: foam and its pattern, the tracer, wet ground."""
+
+from typing import NamedTuple
+
+from .language import Field, PerRow, Plane, Table, X, Y, anywhere, here, maths, pointwise, put, record, sqrt, varying
+from .stencil import behind_mean, clamp, mix, nearby, outflow, ramp
+from .waves import Sea, Spot, add_waves, gust, jacobian, whitecap
+
+
+@record
+class Carried(NamedTuple):
+    surface: Plane
+    bed: Plane
+    u: Plane
+    v: Plane
+    flux_x: Plane
+    flux_y: Plane
+    breaking: Plane
+    foam: Plane
+    tracer: Plane
+    drift_x: Plane
+    drift_y: Plane
+    wet: Plane
+    new_foam: Plane
+    new_tracer: Plane
+    new_drift_x: Plane
+    new_drift_y: Plane
+
+
+@record
+class Ageing(NamedTuple):
+    dt: float
+    dx: float
+    gravity: float
+    film: float
+    lively: float  # the flow speed of real surf here; much slower water makes no foam
+    foam_rate: float  # 1 over the foam's life
+    drying_rate: float
+    settling_rate: float
+    stirring: float  # how readily surf lifts sand into the tracer
+
+
+@maths
+def foam_birth(f: Carried, depth: float, speed: float, p: Ageing) -> float:
+    """1 at a breaking front; less where the flow converges, as at a swash's tip or against a rock."""
+    celerity = sqrt(p.gravity * max(depth, p.film))
+    piling = -outflow(f.flux_x, f.flux_y) / (p.dx * celerity)
+    converging = 0.85 * ramp(piling, 0.2, 0.55)
+    front = ramp(here(f.breaking), 0.55, 1.0)
+    return max(front, converging) * ramp(speed, 0.05 * p.lively, 0.45 * p.lively)
+
+
+@pointwise
+def carry_foam(f: Carried, p: Ageing) -> None:
+    depth = here(f.surface) - here(f.bed)
+    covered = ramp(depth, 0.3 * p.film, p.film)
+    # Trace back with a midpoint step. A tick is short enough that this stays within a cell.
+    cells = -p.dt / p.dx * covered
+    right = clamp(0.5 * cells * behind_mean(f.u, X), -0.5, 0.5)
+    up = clamp(0.5 * cells * behind_mean(f.v, Y), -0.5, 0.5)
+    u, v = nearby(f.u, right - 0.5, up), nearby(f.v, right, up - 0.5)
+    right, up = clamp(cells * u, -1.0, 1.0), clamp(cells * v, -1.0, 1.0)
+    speed = covered * sqrt(u * u + v * v)
+
+    # Thick foam collapses quickly into lace, which lingers. Stranded bubbles soon burst.
+    born = covered * foam_birth(f, depth, speed, p)
+    foam = nearby(f.foam, right, up)
+    gathering = clamp(0.5 * cells * outflow(f.u, f.v), -0.05, 0.05)
+    bursting = p.dt * p.foam_rate * (mix(3.0, 0.75, covered) + 6.0 * foam * foam * foam)
+    foam = max(min(foam * (1.0 + gathering * (1.0 - foam)) / (1.0 + bursting), 1.0), born)
+
+    # The pattern is let go where thick foam hides it, or where there is none to show it.
+    hidden = 30.0 * born * born + 2.0 * (1.0 - ramp(foam, 0.0, 0.08)) + 0.25
+    keep = 1.0 / (1.0 + p.dt * p.foam_rate * hidden)
+    drift_x = keep * (nearby(f.drift_x, right, up) - right * p.dx)
+    drift_y = keep * (nearby(f.drift_y, right, up) - up * p.dx)
+
+    tracer = nearby(f.tracer, right, up) / (1.0 + p.dt * p.settling_rate)
+    stirred = p.dt * p.stirring * (born + 0.1 * ramp(speed, 0.6 * p.lively, 1.5 * p.lively))
+    put(f.new_foam, foam)
+    put(f.new_tracer, tracer + min(stirred, 1.0) * max(1.0 - tracer, 0.0))
+    put(f.new_drift_x, drift_x)
+    put(f.new_drift_y, drift_y)
+    put(f.wet, max(here(f.wet) / (1.0 + p.dt * p.drying_rate), covered))
+
+
+@record
+class Whitecaps(NamedTuple):
+    x: Field
+    y: PerRow
+    height_map: Field
+    surface: Plane
+    bed: Plane
+    foam: Plane
+    waves: Table
+    long_waves: int
+    all_waves: int
+
+
+@pointwise
+def spill_whitecaps(f: Whitecaps, p: Sea) -> None:
+    """Leave foam on the water where the chop's Jacobian is low."""
+    room = ramp(here(f.surface) - here(f.bed), 0.0, p.chop_depth)
+    if anywhere(room > 0.0):
+        x, y, cell, none = here(f.x), varying(f.y), varying(p.cell), varying(0.0)
+        chop = add_waves(f.waves, f.long_waves, f.all_waves, Spot(x, y, cell, cell, none, none, none))
+        strength = room * here(f.height_map) * gust(x, y, p)
+        put(f.foam, max(here(f.foam), 0.4 * whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)))

@@ -1,0 +1,66 @@
+"""The slow forces and sources, applied once a tick: tide, rain, springs, soaking, wind, damping."""
+
+from typing import NamedTuple
+
+from .language import Field, Plane, Whole, anywhere, gather, here, pointwise, put, record, varying, where
+from .stencil import mix, ramp
+from .step import WALL
+
+# A source's row of the table: depth to add, 1 if it aims its water, u, v, dye. Row 0 is no source.
+SOURCE_COLUMNS = 5
+
+
+@record
+class Forced(NamedTuple):
+    surface: Plane
+    bed: Plane
+    u: Plane
+    v: Plane
+    tracer: Plane
+    height_map: Field
+    source: Field  # the row of the source that covers each cell
+    sources: Whole
+
+
+@record
+class Forcing(NamedTuple):
+    tide: float
+    lift: float  # how much the tide has just risen
+    rain: float  # the depth to add
+    soak: float  # the depth that the sand can take
+    soak_top: float  # the beach ends this high above the tide
+    film: float  # only water thinner than this soaks away
+    wind_x: float  # stress over density, times dt
+    wind_y: float
+    wind_depth: float  # thinner water gets no more push than this would
+    damping: float  # the share of the velocity to take
+    calming: float  # and the share where the sea is painted flat
+    current_x: float
+    current_y: float
+
+
+@pointwise
+def apply_forcing(f: Forced, p: Forcing) -> None:
+    bed, surface, u, v = here(f.bed), here(f.surface), here(f.u), here(f.v)
+    depth = surface - bed
+    gain = p.rain + where((bed < p.tide - p.lift) & (depth > 0.0), p.lift, 0.0)
+    on_beach = (bed > p.tide) & (bed < p.tide + p.soak_top)
+    gain -= where(on_beach, p.soak * (1.0 - ramp(depth, p.film, 2.0 * p.film)), 0.0)
+
+    push = where(depth > 0.0, 1.0 / max(depth, p.wind_depth), 0.0)
+    slowing = min(p.damping + p.calming * max(1.0 - here(f.height_map), 0.0), 1.0)
+    u = mix(u, where(depth > 0.0, p.current_x, 0.0), slowing) + p.wind_x * push
+    v = mix(v, where(depth > 0.0, p.current_y, 0.0), slowing) + p.wind_y * push
+
+    source = here(f.source)
+    if anywhere(source > 0.0):
+        added = gather(f.sources, varying(0.0), source)
+        aim = gather(f.sources, varying(1.0), source)
+        u = mix(u, gather(f.sources, varying(2.0), source), aim)
+        v = mix(v, gather(f.sources, varying(3.0), source), aim)
+        fresh = max(added, 0.0) / max(depth + max(added, 0.0), 1.0e-12)
+        put(f.tracer, mix(here(f.tracer), gather(f.sources, varying(4.0), source), fresh))
+        gain += added
+    put(f.surface, max(surface + where(bed < 0.5 * WALL, gain, 0.0), bed))
+    put(f.u, u)
+    put(f.v, v)

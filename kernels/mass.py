@@ -1,0 +1,151 @@
+"""The second half of a solver step: the flow moves water, and the pressure answers."""
+
+from typing import NamedTuple
+
+from .language import Field, Inside, Kernel, Plane, Scratch, Stage, X, Y, at, here, maths, moved, put, record, sqrt, where
+from .stencil import advection, ahead_mean, behind_mean, outflow, upwind
+from .step import GAMMA, PRESSURE_LEAD, STIFFNESS, Step, face_depth, opening
+
+
+@record
+class Mass(NamedTuple):
+    surface: Plane
+    bed: Plane
+    u: Plane
+    v: Plane
+    rise: Plane
+    pressure: Plane
+    breaking: Plane
+    new_surface: Plane
+    new_flux_x: Plane
+    new_flux_y: Plane
+    new_rise: Plane
+    new_pressure: Plane
+    new_felt_pressure: Plane
+    new_breaking: Plane
+    inside: Inside
+    mid_surface: Scratch
+    wanted_x: Scratch  # fluxes before overdrawn cells scale them down
+    wanted_y: Scratch
+    share: Scratch
+    mid_pressure: Scratch
+    dispersive: Scratch
+
+
+@maths
+def predict_surface(f: Mass, p: Step) -> None:
+    depth = here(f.surface) - here(f.bed)
+    put(f.mid_surface, here(f.surface) - 0.5 * p.ratio * depth * outflow(f.u, f.v))
+
+
+@maths
+def wanted_flux(surface: Field, bed: Field, mid: Field, speed: float, axis: int, ratio: float) -> float:
+    donor = where(speed > 0.0, here(surface) - here(bed), at(surface, axis, 1) - at(bed, axis, 1))
+    depth = min(upwind(mid, axis, speed, ratio * speed) - ahead_mean(bed, axis), 2.0 * donor)
+    return speed * max(depth, 0.0)
+
+
+@maths
+def want_fluxes(f: Mass, p: Step) -> None:
+    along_x = wanted_flux(f.surface, f.bed, f.mid_surface, here(f.u), X, p.ratio)
+    along_y = wanted_flux(f.surface, f.bed, f.mid_surface, here(f.v), Y, p.ratio)
+    put(f.wanted_x, along_x)
+    put(f.wanted_y, along_y)
+
+
+@maths
+def ration(f: Mass, p: Step) -> None:
+    """A cell that would overdraw has its outflows scaled down to what it holds."""
+    leaving = max(here(f.wanted_x), 0.0) - min(at(f.wanted_x, X, -1), 0.0)
+    leaving += max(here(f.wanted_y), 0.0) - min(at(f.wanted_y, Y, -1), 0.0)
+    put(f.share, min((here(f.surface) - here(f.bed)) / max(p.ratio * leaving, 1.0e-20), 1.0))
+
+
+@maths
+def granted(wanted: Field, share: Field, axis: int) -> tuple[float, float]:
+    """The fluxes through the faces behind and ahead of a cell."""
+    behind, ahead = at(wanted, axis, -1), here(wanted)
+    return (
+        behind * where(behind > 0.0, at(share, axis, -1), here(share)),
+        ahead * where(ahead > 0.0, here(share), at(share, axis, 1)),
+    )
+
+
+@maths
+def crossing(surface: Field, bed: Field, axis: int, flux: float, min_depth: float) -> float:
+    """The velocity of the water that really crossed a face. Any other makes energy on ledges."""
+    return flux / where(opening(surface, bed, axis) > min_depth, face_depth(surface, bed, axis), 1.0)
+
+
+@maths
+def strain(
+    surface: Field, bed: Field, axis: int, fluxes: tuple[float, float], min_depth: float
+) -> tuple[float, float]:
+    """One axis's part of the flow's divergence and of its climb up the bed, times the cell size."""
+    behind = crossing(moved(surface, axis, -1), moved(bed, axis, -1), axis, fluxes[0], min_depth)
+    ahead = crossing(surface, bed, axis, fluxes[1], min_depth)
+    climb = behind * (here(bed) - at(bed, axis, -1)) + ahead * (at(bed, axis, 1) - here(bed))
+    return ahead - behind, 0.5 * climb
+
+
+@maths
+def breaking_front(breaking: Field, surface_rate: float, depth: float, p: Step) -> float:
+    """1 at a front that rises too fast to stay a wave, then falling to 0."""
+    celerity = sqrt(p.gravity * max(depth, p.min_depth))
+    around = at(breaking, X, -1) + at(breaking, X, 1) + at(breaking, Y, -1) + at(breaking, Y, 1)
+    threshold = p.onset * celerity * where(here(breaking) + around > 0.0, p.persistence, 1.0)
+    fading = max(here(breaking) - p.dt * p.gravity * p.recovery / celerity, 0.0)
+    return where(surface_rate > threshold, 1.0, fading)
+
+
+@maths
+def move_water(f: Mass, p: Step) -> None:
+    along_x, along_y = granted(f.wanted_x, f.share, X), granted(f.wanted_y, f.share, Y)
+    per_cell = 1.0 / p.dx
+    surface_rate = -((along_x[1] - along_x[0]) + (along_y[1] - along_y[0])) * per_cell
+    depth = here(f.surface) - here(f.bed)
+    breaking = breaking_front(f.breaking, surface_rate, depth, p)
+    # A breaking front drops its non-hydrostatic pressure and travels as a bore.
+    dispersive = (breaking <= 0.0) & (depth > p.dispersive_depth)
+
+    spread_x, climb_x = strain(f.surface, f.bed, X, along_x, p.min_depth)
+    spread_y, climb_y = strain(f.surface, f.bed, Y, along_y, p.min_depth)
+    spread, climb = (spread_x + spread_y) * per_cell, (climb_x + climb_y) * per_cell
+    mid_depth = max(here(f.mid_surface) - here(f.bed), p.min_depth)
+    stiffness = min(STIFFNESS * p.gravity, mid_depth * (0.5 / (GAMMA * p.dt * p.dt)))
+    change = -p.dt * stiffness * (mid_depth * spread + 2.0 * (here(f.rise) - climb))
+    hydrostatic_rise = where(depth > p.min_depth, climb - 0.5 * depth * spread, 0.0)
+    rise = where(dispersive, here(f.rise), hydrostatic_rise)
+    surface = max(here(f.bed), here(f.surface) + p.dt * surface_rate)
+
+    put(f.mid_pressure, where(dispersive, here(f.pressure) + 0.5 * change, 0.0))
+    put(f.dispersive, where(dispersive, 1.0, 0.0))
+    if f.inside:
+        put(f.new_surface, surface)
+        put(f.new_flux_x, along_x[1])
+        put(f.new_flux_y, along_y[1])
+        put(f.new_rise, rise)
+        put(f.new_breaking, breaking)
+
+
+@maths
+def carry_pressure(f: Mass, p: Step) -> None:
+    change = 2.0 * (here(f.mid_pressure) - here(f.pressure))
+    pressure = here(f.pressure) + change
+    pressure -= advection(f.mid_pressure, X, p.ratio * behind_mean(f.u, X))
+    pressure -= advection(f.mid_pressure, Y, p.ratio * behind_mean(f.v, Y))
+    dispersive = here(f.dispersive)
+    put(f.new_pressure, dispersive * pressure)
+    put(f.new_felt_pressure, dispersive * (pressure + PRESSURE_LEAD * change))
+
+
+MASS = Kernel(
+    "mass",
+    (
+        Stage(predict_surface, 5, 5),
+        Stage(want_fluxes, 4, 3),
+        Stage(ration, 3, 3),
+        Stage(move_water, 2, 2),
+        Stage(carry_pressure),
+    ),
+)

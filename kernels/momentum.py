@@ -1,0 +1,199 @@
+"""The first half of a solver step: forces, advection and friction give new velocities."""
+
+from typing import NamedTuple
+
+from .language import (
+    Field,
+    Kernel,
+    Plane,
+    Scratch,
+    Stage,
+    Table,
+    X,
+    Y,
+    anywhere,
+    at,
+    here,
+    inverse_cube_root,
+    maths,
+    moved,
+    put,
+    record,
+    sqrt,
+    where,
+)
+from .stencil import advection, ahead_mean, behind_diff, behind_mean, clamp, upwind
+from .step import BETA, GAMMA, Step, face_depth, opening
+
+
+@record
+class Momentum(NamedTuple):
+    surface: Plane
+    bed: Plane
+    head: Field  # the weight of hulls, as a height of water
+    friction_map: Field  # the painted factor on Manning's n, squared
+    u: Plane
+    v: Plane
+    flux_x: Plane
+    flux_y: Plane
+    rise: Plane
+    felt_pressure: Plane
+    breaking: Plane
+    new_u: Plane
+    new_v: Plane
+    new_rise: Plane
+    clamped: Table
+    mid_u: Scratch  # values half a step on: those are what is advected
+    mid_v: Scratch
+    mid_rise: Scratch
+    viscosity: Scratch  # times depth, over the cell size
+    u_along: Scratch  # momentum fluxes
+    u_across: Scratch
+    v_along: Scratch
+    v_across: Scratch
+
+
+@record
+class Pool(NamedTuple):
+    """The water that a face sees."""
+
+    surface: Field
+    bed: Field
+    head: Field
+
+
+@maths
+def level_drop(pool: Pool, axis: int, dx: float) -> float:
+    """The change of level across a face. Water leaving a ledge falls freely: no steeper push."""
+    surface = pool.surface
+    drop = (at(surface, axis, 1) + at(pool.head, axis, 1)) - (here(surface) + here(pool.head))
+    limit = opening(surface, pool.bed, axis) + dx
+    return clamp(drop, -limit, limit)
+
+
+@maths
+def kick(pool: Pool, pressure: Field, axis: int, p: Step) -> float:
+    """The change of velocity from the surface slope and the non-hydrostatic pressure."""
+    surface, bed = pool.surface, pool.bed
+    depth, next_depth = here(surface) - here(bed), at(surface, axis, 1) - at(bed, axis, 1)
+    push = next_depth * at(pressure, axis, 1) - depth * here(pressure)
+    push += (here(pressure) + at(pressure, axis, 1)) * (at(bed, axis, 1) - here(bed))
+    push /= max(0.5 * (depth + next_depth), 1.0e-20)
+    change = -p.ratio * (p.gravity * level_drop(pool, axis, p.dx) + push)
+    return where(opening(surface, bed, axis) > p.min_depth, change, 0.0)
+
+
+@maths
+def bending(surface: Field, bed: Field, head: Field, axis: int, p: Step) -> float:
+    """h^2 times the change of level across a face, with h capped at ledges."""
+    depth, next_depth = here(surface) - here(bed), at(surface, axis, 1) - at(bed, axis, 1)
+    mean = 0.5 * (depth + next_depth)
+    drop = level_drop(Pool(surface, bed, head), axis, p.dx)
+    term = mean * min(mean, 2.0 * min(depth, next_depth)) * drop
+    return where(opening(surface, bed, axis) > p.min_depth, term, 0.0)
+
+
+@maths
+def curvature(pool: Pool, axis: int, p: Step) -> float:
+    surface, bed, head = pool.surface, pool.bed, pool.head
+    behind = bending(moved(surface, axis, -1), moved(bed, axis, -1), moved(head, axis, -1), axis, p)
+    return bending(surface, bed, head, axis, p) - behind
+
+
+@maths
+def apply_forces(f: Momentum, p: Step) -> None:
+    pool = Pool(f.surface, f.bed, f.head)
+    kick_u, kick_v = kick(pool, f.felt_pressure, X, p), kick(pool, f.felt_pressure, Y, p)
+    if p.max_kick > 0.0:
+        scale = p.max_kick / max(sqrt(kick_u * kick_u + kick_v * kick_v), p.max_kick)
+        kick_u, kick_v = kick_u * scale, kick_v * scale
+    mid_u = where(opening(f.surface, f.bed, X) > p.min_depth, here(f.u) + 0.5 * kick_u, 0.0)
+    mid_v = where(opening(f.surface, f.bed, Y) > p.min_depth, here(f.v) + 0.5 * kick_v, 0.0)
+
+    depth = here(f.surface) - here(f.bed)
+    bend = (curvature(pool, X, p) + curvature(pool, Y, p)) * (0.5 * BETA * p.gravity / (p.dx * p.dx))
+    lift = (GAMMA * here(f.felt_pressure) + bend) / max(depth, p.min_depth)
+    mid_rise = here(f.rise) + where(depth > 10.0 * p.min_depth, 0.5 * p.dt * lift, 0.0)
+
+    eddies = p.mixing / p.dx * here(f.breaking) * depth * sqrt(p.gravity * depth)
+    put(f.viscosity, depth * min(eddies, 0.1 / p.ratio))  # more would be unstable
+    put(f.mid_u, mid_u)
+    put(f.mid_v, mid_v)
+    put(f.mid_rise, mid_rise)
+
+
+@maths
+def momentum_flux(mid: Field, axis: int, water: float, courant: float, viscosity: float) -> float:
+    return water * upwind(mid, axis, water, courant) - viscosity * (at(mid, axis, 1) - here(mid))
+
+
+@maths
+def carry_momentum(f: Momentum, p: Step) -> None:
+    """Momentum-conserving advection (Stelling and Duinmeijer 2003) and eddy viscosity."""
+    u, v, qx, qy = f.mid_u, f.mid_v, f.flux_x, f.flux_y
+    east, north = at(f.viscosity, X, 1), at(f.viscosity, Y, 1)
+    corner = min(min(here(f.viscosity), at(moved(f.viscosity, Y, 1), X, 1)), min(east, north))
+    u_along = momentum_flux(u, X, ahead_mean(qx, X), p.ratio * ahead_mean(u, X), east)
+    v_along = momentum_flux(v, Y, ahead_mean(qy, Y), p.ratio * ahead_mean(v, Y), north)
+    u_across = momentum_flux(u, Y, ahead_mean(qy, X), p.ratio * ahead_mean(v, X), corner)
+    v_across = momentum_flux(v, X, ahead_mean(qx, Y), p.ratio * ahead_mean(u, Y), corner)
+    put(f.u_along, u_along)
+    put(f.v_along, v_along)
+    put(f.u_across, u_across)
+    put(f.v_across, v_across)
+
+
+@record
+class Face(NamedTuple):
+    """One velocity component, and its neighbours along and across its own axis."""
+
+    axis: int
+    velocity: Field
+    mid: Field
+    other_mid: Field
+    flux: Field
+    other_flux: Field
+    along: Field
+    across: Field
+
+
+@maths
+def face_velocity(face: Face, pool: Pool, drag: float, p: Step) -> tuple[float, bool]:
+    """The new velocity on a face, and whether the speed clamp held it back."""
+    axis, side = face.axis, 1 - face.axis
+    depth = max(face_depth(pool.surface, pool.bed, axis), 1.0e-12)
+    carried = behind_diff(face.along, axis) + behind_diff(face.across, side)
+    inflow = 0.5 * (at(face.flux, axis, 1) - at(face.flux, axis, -1))
+    inflow += ahead_mean(face.other_flux, axis) - ahead_mean(moved(face.other_flux, side, -1), axis)
+    old = here(face.velocity)
+    thinness = inverse_cube_root(depth)
+    new = 2.0 * here(face.mid) - old - p.ratio * (carried - old * inflow) / depth
+
+    sideways = 0.5 * (ahead_mean(face.other_mid, axis) + ahead_mean(moved(face.other_mid, side, -1), axis))
+    speed = sqrt(new * new + sideways * sideways)
+    braking = 1.0 + drag * speed * (thinness * thinness) * (thinness * thinness)
+    excess = speed * (1.0 / p.max_speed)
+    wet = opening(pool.surface, pool.bed, axis) > p.min_depth
+    return where(wet, new / max(braking, excess), 0.0), wet & (excess > braking)
+
+
+@maths
+def finish_velocities(f: Momentum, p: Step) -> None:
+    pool, drag = Pool(f.surface, f.bed, f.head), p.drag * here(f.friction_map)
+    east = Face(X, f.u, f.mid_u, f.mid_v, f.flux_x, f.flux_y, f.u_along, f.u_across)
+    north = Face(Y, f.v, f.mid_v, f.mid_u, f.flux_y, f.flux_x, f.v_along, f.v_across)
+    u, held_u = face_velocity(east, pool, drag, p)
+    v, held_v = face_velocity(north, pool, drag, p)
+    rise = 2.0 * here(f.mid_rise) - here(f.rise)
+    rise -= advection(f.mid_rise, X, p.ratio * behind_mean(f.mid_u, X))
+    rise -= advection(f.mid_rise, Y, p.ratio * behind_mean(f.mid_v, Y))
+    put(f.new_u, u)
+    put(f.new_v, v)
+    put(f.new_rise, rise)
+    if anywhere(held_u | held_v):
+        f.clamped[0] = 1.0
+
+
+MOMENTUM = Kernel(
+    "momentum", (Stage(apply_forces, 2, 2), Stage(carry_momentum, 1, 0), Stage(finish_velocities))
+)

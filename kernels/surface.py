@@ -1,0 +1,116 @@
+"""Assembles a frame: the solver where there is one, the analytic sea beyond it, chop on both."""
+
+from typing import NamedTuple
+
+from .language import (
+    Field, Pairs, PerRow, Plane, Table, Triples, X, Y, anywhere, at, here, maths, pointwise, put, put_pair, put_triple, record, sqrt, varying,
+)
+from .shore import approach, shore_water
+from .solved import Solved, solved_water
+from .stencil import clamp, ramp
+from .water import Water, blend, still
+from .waves import Sea, Spot, add_waves, gust, jacobian, whitecap
+
+
+@record
+class Surface(NamedTuple):
+    x: Field
+    dx: Field
+    solved_x: Field  # the solver's share of a vertex is solved_x times solved_y
+    y: PerRow
+    dy: PerRow
+    solved_y: PerRow
+    ground: Field
+    delay: Field
+    gain: Field
+    limit: Field
+    height_map: Field  # the painted factor on the sea's height
+    waves: Table
+    long_waves: int
+    all_waves: int
+    surface: Plane
+    bed: Plane
+    u: Plane
+    v: Plane
+    flux_x: Plane
+    flux_y: Plane
+    foam: Plane
+    tracer: Plane
+    wet: Plane
+    drift_x: Plane
+    drift_y: Plane
+    out_position: Triples
+    out_normal: Triples
+    out_velocity: Triples
+    out_drift: Pairs
+    out_jacobian: Field
+    out_foam: Field
+    out_tracer: Field
+    out_wet: Field
+
+
+@maths
+def add_chop(water: Water, f: Surface, spot: Spot, analytic: float, p: Sea) -> Water:
+    """Short waves ride on the rest, and die in shallow or broken water."""
+    room = ramp(water.level - here(f.ground), 0.0, p.chop_depth) * (1.0 - 0.8 * ramp(water.foam, 0.5, 1.0))
+    if not anywhere(room > 0.0):
+        return water
+    chop = add_waves(f.waves, f.long_waves, f.all_waves, spot)
+    strength = room * here(f.height_map) * gust(spot.x, spot.y, p)
+    sway = room * min(here(f.height_map), 1.0)  # never more, or the surface could fold
+    foam = whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)
+    # Beyond the solver nothing remembers foam, so a trail is where whitecaps were just now.
+    trail = max(0.5 * whitecap(1.0 + chop.earlier, strength, p), 0.3 * whitecap(1.0 + chop.earliest, strength, p))
+    return Water(
+        water.level + strength * chop.height,
+        water.slope_x + strength * chop.slope_x,
+        water.slope_y + strength * chop.slope_y,
+        water.shift_x + sway * chop.shift_x,
+        water.shift_y + sway * chop.shift_y,
+        water.xx + sway * chop.xx,
+        water.xy + sway * chop.xy,
+        water.yy + sway * chop.yy,
+        water.u + strength * chop.u,
+        water.v + strength * chop.v,
+        water.w + strength * chop.w,
+        max(water.foam, max(0.8 * foam, analytic * trail)),
+        water.tracer,
+        water.wet,
+        water.drift_x,
+        water.drift_y,
+    )
+
+
+@pointwise
+def draw_surface(f: Surface, p: Sea) -> None:
+    x, y, dx, dy = here(f.x), varying(f.y), here(f.dx), varying(f.dy)
+    solved, depth = here(f.solved_x) * f.solved_y, p.tide - here(f.ground)
+    water = still(p.tide)
+    if anywhere((solved < 1.0) & (depth > -p.reach)):
+        delay_x = (at(f.delay, X, 1) - at(f.delay, X, -1)) * 0.5 / dx
+        delay_y = (at(f.delay, Y, 1) - at(f.delay, Y, -1)) * 0.5 / dy
+        spot = Spot(x, y, dx, dy, here(f.delay), delay_x, delay_y)
+        way = approach(here(f.ground), p.tide, here(f.gain) * here(f.height_map), here(f.limit))
+        water = shore_water(add_waves(f.waves, 0, f.long_waves, spot), spot, way, p)
+    if anywhere(solved > 0.0):
+        state = Solved(
+            f.surface, f.bed, f.u, f.v, f.flux_x, f.flux_y, f.foam, f.tracer, f.wet, f.drift_x, f.drift_y
+        )
+        water = blend(water, solved_water(state, x, y, p), solved)
+    none = varying(0.0)
+    water = add_chop(water, f, Spot(x, y, dx, dy, none, none, none), 1.0 - solved, p)
+
+    area = jacobian(water.xx, water.xy, water.yy)
+    normal_x = water.xy * water.slope_y - (1.0 + water.yy) * water.slope_x
+    normal_y = water.xy * water.slope_x - (1.0 + water.xx) * water.slope_y
+    normal_z = max(area, 0.02)
+    unit = 1.0 / sqrt(normal_x * normal_x + normal_y * normal_y + normal_z * normal_z)
+    pinched = 1.0 - ramp(area, 0.2, 0.45)
+    put_triple(f.out_position, x + water.shift_x, y + water.shift_y, water.level)
+    put_triple(f.out_normal, unit * normal_x, unit * normal_y, unit * normal_z)
+    put_triple(f.out_velocity, water.u, water.v, water.w)
+    put_pair(f.out_drift, water.drift_x, water.drift_y)
+    put(f.out_jacobian, area)
+    put(f.out_foam, clamp(max(water.foam, pinched), 0.0, 1.0))
+    put(f.out_tracer, water.tracer)
+    put(f.out_wet, water.wet)

@@ -1,0 +1,139 @@
+"""The analytic sea: sums of Gerstner waves. Phases are in turns, wavenumbers in turns a metre."""
+
+from typing import Any, NamedTuple
+
+from .language import anywhere, constant, floor, maths, record, varying
+from .noise import fractal
+from .stencil import clamp, ramp
+
+TURN = constant(6.283185307179586)
+
+# A wave's columns in the table. Its phase is KX x + KY y + PHASE + FREQUENCY delay.
+KX, KY, FREQUENCY, PHASE, AMPLITUDE, PACE, SWAY_X, SWAY_Y, XX, XY, YY, TRAIL = range(12)
+COLUMNS = 15  # TRAIL is two pairs, which give XX + YY at two earlier times
+
+
+@maths
+def cos_sin(turns: float) -> tuple[float, float]:
+    """Minimax polynomials, good to 1e-5."""
+    part = turns - floor(turns + 0.5)
+    s = part * part
+    cosine = 0.99999944 + s * (-19.73903432 + s * (64.93061147 + s * (-85.29594601 + s * (58.91242234 - s * 21.28277633))))
+    sine = part * (6.28308849 + s * (-41.33324754 + s * (81.40008977 + s * (-74.67588387 + s * 33.16809461))))
+    return cosine, sine
+
+
+@record
+class Spot(NamedTuple):
+    """Where the sea is sampled, how finely, and how late the waves get there."""
+
+    x: float
+    y: float
+    dx: float
+    dy: float
+    delay: float
+    delay_x: float
+    delay_y: float
+
+
+@record
+class Sums(NamedTuple):
+    height: float
+    lead: float  # the height a quarter of a period later
+    slope_x: float
+    slope_y: float
+    shift_x: float
+    shift_y: float
+    xx: float  # the gradient of the shift
+    xy: float
+    yy: float
+    u: float
+    v: float
+    w: float
+    earlier: float  # xx + yy a moment ago, and before that
+    earliest: float
+
+
+@maths
+def local_wave(table: Any, row: int, spot: Spot) -> tuple[float, float, float]:
+    """A wave's phase and wavenumber at a spot. A delay turns and shortens it as Snell's law does."""
+    kx, ky, frequency = table[row + KX], table[row + KY], table[row + FREQUENCY]
+    phase = kx * spot.x + (ky * spot.y + table[row + PHASE]) + frequency * spot.delay
+    return phase, kx + frequency * spot.delay_x, ky + frequency * spot.delay_y
+
+
+@maths
+def resolved(kx: float, ky: float, dx: float, dy: float) -> float:
+    """How much of a wave the mesh shows: all from six vertices a wavelength, none at three."""
+    return clamp(2.0 - 6.0 * max(abs(kx) * dx, abs(ky) * dy), 0.0, 1.0)
+
+
+@maths
+def add_waves(table: Any, first: int, last: int, spot: Spot) -> Sums:
+    height = lead = slope_x = slope_y = shift_x = shift_y = varying(0.0)
+    xx = xy = yy = u = v = w = earlier = earliest = varying(0.0)
+    for wave in range(first, last):
+        row = wave * COLUMNS
+        phase, kx, ky = local_wave(table, row, spot)
+        share = resolved(kx, ky, spot.dx, spot.dy)
+        if anywhere(share > 0.0):
+            cosine, sine = cos_sin(phase)
+            cosine, sine = share * cosine, share * sine
+            ahead, speed = table[row + AMPLITUDE] * sine, table[row + PACE] * cosine
+            height += table[row + AMPLITUDE] * cosine
+            lead += ahead
+            slope_x += kx * ahead
+            slope_y += ky * ahead
+            shift_x += table[row + SWAY_X] * sine
+            shift_y += table[row + SWAY_Y] * sine
+            xx += table[row + XX] * cosine
+            xy += table[row + XY] * cosine
+            yy += table[row + YY] * cosine
+            u += kx * speed
+            v += ky * speed
+            w += table[row + FREQUENCY] * ahead
+            earlier = earlier + table[row + TRAIL] * cosine + table[row + TRAIL + 1] * sine
+            earliest = earliest + table[row + TRAIL + 2] * cosine + table[row + TRAIL + 3] * sine
+    slope_x, slope_y, w = -TURN * slope_x, -TURN * slope_y, TURN * w
+    return Sums(height, lead, slope_x, slope_y, shift_x, shift_y, xx, xy, yy, u, v, w, earlier, earliest)
+
+
+@record
+class Sea(NamedTuple):
+    """The parameters of every kernel that draws the sea."""
+
+    cell: float
+    gravity: float
+    tide: float
+    reach: float  # no wave of the analytic sea wets ground higher than this above the tide
+    swash: float  # the usual height of its swash
+    peak_kx: float
+    peak_ky: float
+    peak_frequency: float
+    chop_depth: float  # short waves fade out in shallower water
+    gust_scale: float
+    gust_drift: float
+    gust_strength: float
+    whitecap_start: float  # the Jacobian of the short waves under which they spill
+    whitecap_width: float
+    lean: float  # the furthest that a simulated crest is pushed forward
+    froth: float  # how high white water is raised
+    churn: float  # the clock of its boiling
+    film: float  # thinner water is not drawn
+
+
+@maths
+def gust(x: float, y: float, p: Sea) -> float:
+    """Wind comes in patches: a factor of about 1 on the height of the short waves."""
+    return 1.0 + p.gust_strength * fractal(x * p.gust_scale, y * p.gust_scale, p.gust_drift)
+
+
+@maths
+def jacobian(xx: float, xy: float, yy: float) -> float:
+    return (1.0 + xx) * (1.0 + yy) - xy * xy
+
+
+@maths
+def whitecap(area: float, strength: float, p: Sea) -> float:
+    """Foam where a crest squeezes the surface: `area` is the Jacobian, `strength` the gust."""
+    return ramp(p.whitecap_start - 1.0 - (area - 1.0) * strength, 0.0, p.whitecap_width)

@@ -1,0 +1,108 @@
+"""Analyses a seabed once: when the peak wave reaches each point, and how much of it does."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels import travel
+from ..kernels.shore import BREAKER_AMPLITUDE
+from .seabed import SIDES, Array, Seabed, edge_of, resample, smoothstep
+
+MOST_NODES = 768
+NEVER = 1.0e12
+
+
+@dataclass(frozen=True)
+class Swell:
+    omega: float
+    direction: float
+    depth: float  # of the open sea; deeper water counts as this
+    wavenumber: Callable[[Any, Any], Any]  # of an angular frequency and a depth
+
+    @property
+    def length(self) -> float:
+        return float(2 * np.pi / self.wavenumber(self.omega, self.depth))
+
+    def group_speed(self, depth: Any) -> Any:
+        wider = self.wavenumber(1.01 * self.omega, depth) - self.wavenumber(0.99 * self.omega, depth)
+        return 0.02 * self.omega / wider
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    axes: tuple[Array, Array]  # y, x
+    delay: Array  # seconds later than over a flat bed
+    gain: Array
+    limit: Array
+
+    def on(self, y: Array, x: Array) -> dict[str, NDArray[np.float32]]:
+        return {
+            "delay": resample(self.delay, self.axes, (y, x), smooth=True),
+            "gain": resample(self.gain.astype(np.float32), self.axes, (y, x)),
+            "limit": resample(self.limit.astype(np.float32), self.axes, (y, x)),
+        }
+
+
+def blurred(values: Array, radius: int, passes: int = 2) -> Array:
+    """Repeated box filters, which approach a Gaussian."""
+    for _ in range(2 * passes):
+        sums = np.cumsum(np.pad(values, ((radius + 1, radius), (0, 0)), mode="edge"), axis=0)
+        values = ((sums[2 * radius + 1 :] - sums[: -2 * radius - 1]) / (2 * radius + 1)).T
+    return np.ascontiguousarray(values)
+
+
+def _nodes(axis: Array, spacing: float) -> NDArray[np.int64]:
+    """Indices of the vertices that lie about `spacing` apart, or further where the mesh is coarser."""
+    _, first = np.unique(np.floor((axis - axis[len(axis) // 2]) / spacing + 1e-6), return_index=True)
+    return np.union1d(first, [len(axis) - 1])
+
+
+def _sources(seabed: Seabed, swell: Swell, depth: Array) -> NDArray[np.bool_]:
+    """The points of the horizon where the open sea comes in."""
+    along_x, along_y = np.cos(swell.direction), np.sin(swell.direction)
+    sources = np.zeros(depth.shape, bool)
+    for side, inward in zip(SIDES, (along_x, -along_x, along_y, -along_y), strict=True):
+        if inward > 1e-6 and side not in seabed.layout.walls:
+            edge_of(sources, side)[:] |= edge_of(depth, side) > 0.95 * swell.depth
+    return sources
+
+
+def analyse(seabed: Seabed, swell: Swell) -> Chart:
+    from ..kernels.backends.cpu_compiler import serial
+
+    layout = seabed.layout
+    stride = max(1, int(swell.length / 40 / layout.cell), -(-max(layout.shape) // MOST_NODES))
+    rows, columns = _nodes(layout.y, stride * layout.cell), _nodes(layout.x, stride * layout.cell)
+    y, x = layout.y[rows], layout.x[columns]
+    true_depth = -seabed.heights[np.ix_(rows, columns)].astype(float)
+    # Land counts as very shallow water, so that a swash has a phase too.
+    depth = np.clip(true_depth, min(0.003 * swell.length, 0.1 * swell.depth), swell.depth)
+    sources = _sources(seabed, swell, depth)
+    if not sources.any():
+        return Chart((y, x), *np.zeros((3, *depth.shape)))
+
+    depth = blurred(depth, 1)
+    slowness = swell.wavenumber(swell.omega, depth) / swell.omega
+    flat = np.add.outer(y * np.sin(swell.direction), x * np.cos(swell.direction))
+    flat *= swell.wavenumber(swell.omega, swell.depth) / swell.omega
+    times = np.where(sources, flat, NEVER)
+    serial(travel.sweep_times)(times, sources, slowness, x, y)
+
+    shoaling = np.sqrt(swell.group_speed(swell.depth) / swell.group_speed(depth))
+    energy = np.ones_like(depth)
+    limit = float(BREAKER_AMPLITUDE) * np.maximum(true_depth, 0) / shoaling
+    limit[true_depth >= swell.depth] = swell.depth
+    serial(travel.carry_energy)(np.argsort(times, axis=None), times, slowness, x, y, energy, limit)
+
+    # Real waves come from many directions, and fill the lee of an island within a few of its widths.
+    size = max(max(layout.shape) * layout.cell, 4 * swell.length)
+    healed = smoothstep(np.hypot.outer(y, x), size, 4 * size) * (true_depth > 0.95 * swell.depth)
+    # Rays focus and part more sharply than waves can: diffraction evens them out over half a length.
+    radius, water = max(round(swell.length / (3 * stride * layout.cell)), 1), (true_depth > 0) + 1e-3
+    energy = blurred(energy * water, radius) / blurred(water, radius)
+    refraction = np.sqrt(np.maximum(energy + healed * (1 - energy), 1e-6))
+    limit = np.maximum(limit, blurred(limit, max(radius // 3, 1))) / refraction + healed * swell.depth
+    return Chart((y, x), blurred(times - flat, 1, passes=1), shoaling * refraction, limit)

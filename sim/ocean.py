@@ -1,0 +1,144 @@
+"""One sea for everything: its waves split into long and short, and their tables at each moment."""
+
+from functools import cached_property, partial
+from statistics import NormalDist
+
+import numpy as np
+
+from ..kernels import waves as table
+from ..kernels.waves import Sea
+from .chart import Chart, Swell, analyse
+from .controls import Controls
+from .dispersion import linear_wavenumber, shallow_wavenumber, solver_wavenumber
+from .errors import InputError
+from .sea import SeaState
+from .seabed import Array, Seabed
+from .spectrum import components, peak_wave
+
+DEEPEST_KH = 2.0  # the peak wave barely feels a deeper bed, so the solver is spared it
+SAFE_SQUEEZE = 0.9  # the Jacobian's factors stay above 1 minus this
+FEWEST_CELLS = 6
+
+
+def _significant(amplitude: Array) -> float:
+    return float(4 * np.sqrt(np.sum(amplitude**2) / 2))
+
+
+class Ocean:
+    """Long waves drive the solver or follow the chart to the shore. Short ones ride on top."""
+
+    def __init__(self, sea: SeaState, seabed: Seabed, controls: Controls, solved: bool) -> None:
+        self.sea, self.seabed, self.cell = sea, seabed, seabed.layout.cell
+        self.gravity = gravity = controls.gravity
+        depth = max(seabed.open_depth, 0.1 * self.cell)
+        omega, direction = peak_wave(sea, depth, gravity)
+        waves = components(sea, depth, gravity)
+        relation = linear_wavenumber
+        self.deepest = np.inf
+        if solved:
+            relation = solver_wavenumber if controls.dispersion else shallow_wavenumber
+        if solved and len(waves.omega):
+            self.deepest = DEEPEST_KH * np.tanh(DEEPEST_KH) * gravity / omega**2
+        self.swell = Swell(omega, direction, min(depth, self.deepest), partial(relation, gravity=gravity))
+
+        wavenumber = self.swell.wavenumber(waves.omega, self.swell.depth)
+        is_long = (waves.omega < 2.2 * omega) & (np.cos(waves.direction - direction) > 0.2)
+        if solved:
+            self._require_resolution(is_long.any())
+            is_long &= (wavenumber * self.cell < 2 * np.pi / 14) | (waves.omega < 1.2 * omega)
+            is_long &= wavenumber * self.swell.depth < 6
+            waves = waves._replace(sway=waves.sway * ~is_long)  # the solver sharpens its own crests
+        wavenumber = np.where(is_long, wavenumber, linear_wavenumber(waves.omega, depth, gravity))
+        order = np.argsort(~is_long, kind="stable")
+        self.waves, self.wavenumber, self.long_waves = waves.take(order), wavenumber[order], int(is_long.sum())
+        self.height = _significant(self.waves.amplitude)
+        self._tables: dict[tuple[float, float], tuple[Array, float]] = {}
+
+    def _require_resolution(self, has_waves: bool) -> None:
+        if has_waves and self.seabed.open_depth > 0 and self.swell.length < FEWEST_CELLS * self.cell:
+            raise InputError(
+                f"The waves are {self.swell.length:.3g} m long, under {FEWEST_CELLS} cells. Lower the "
+                f"cell size to about {self.swell.length / 40:.2g} m, or raise the wave period."
+            )
+
+    @property
+    def period(self) -> float:
+        return 2 * np.pi / self.swell.omega
+
+    @cached_property
+    def chart(self) -> Chart:
+        return analyse(self.seabed, self.swell)
+
+    def clock_rate(self, controls: Controls) -> float:
+        """Under another gravity the waves keep their lengths and change their pace."""
+        return float(np.sqrt(controls.gravity / self.gravity))
+
+    def _steady_table(self, scale: float, rate: float) -> tuple[Array, float]:
+        """All but the phases, and the standard deviation of the short waves' Jacobian."""
+        waves, k = self.waves, self.wavenumber
+        east, north = np.cos(waves.direction), np.sin(waves.direction)
+        turns = k / (2 * np.pi)
+        shown = np.clip(2 - 6 * turns * self.cell * np.maximum(abs(east), abs(north)), 0, 1)
+        # Should every crest meet, the squeeze is the largest eigenvalue of this sum.
+        sway, heading = waves.sway * scale, np.stack([east, north])
+        worst = np.linalg.eigvalsh(heading * (sway * k * shown) @ heading.T)[-1]
+        sway = sway * self.sea.choppiness * SAFE_SQUEEZE / max(worst, SAFE_SQUEEZE)
+
+        rows = np.zeros((max(len(k), 1), table.COLUMNS))
+        columns = rows[: len(k)].T
+        columns[table.KX], columns[table.KY] = turns * east, turns * north
+        columns[table.FREQUENCY] = waves.omega / (2 * np.pi)
+        columns[table.AMPLITUDE] = scale * waves.amplitude
+        columns[table.PACE] = scale * waves.amplitude * 2 * np.pi * rate * self.gravity / waves.omega
+        columns[table.SWAY_X], columns[table.SWAY_Y] = -sway * east, -sway * north
+        columns[table.XX : table.YY + 1] = -sway * k * np.stack([east * east, east * north, north * north])
+        short = slice(self.long_waves, None)
+        squeeze = (sway * k * shown)[short]
+        pace = np.average(waves.omega[short], weights=squeeze**2) if squeeze.any() else 1.0
+        for pair, lag in enumerate((0.9 / pace, 1.8 / pace)):
+            columns[table.TRAIL + 2 * pair] = -sway * k * np.cos(waves.omega * lag)
+            columns[table.TRAIL + 2 * pair + 1] = sway * k * np.sin(waves.omega * lag)
+        return rows, float(np.sqrt(np.sum(squeeze**2) / 2))
+
+    def _steady(self, controls: Controls) -> tuple[Array, float]:
+        key = controls.wave_scale, self.clock_rate(controls)
+        if key not in self._tables:
+            self._tables = {key: self._steady_table(*key)}
+        return self._tables[key]
+
+    def table(self, clock: float, controls: Controls, fade: float = 1.0) -> Array:
+        """The waves at a moment. Phases are reduced here, in double precision, so time never coarsens."""
+        rows = self._steady(controls)[0].copy()
+        rows[: len(self.wavenumber), table.PHASE] = (self.waves.phase - self.waves.omega * clock) / (2 * np.pi) % 1
+        rows[: self.long_waves, [table.AMPLITUDE, table.PACE]] *= fade
+        return rows
+
+    def parameters(self, clock: float, controls: Controls) -> Sea:
+        scale, swell = controls.wave_scale, self.swell
+        long, short = (scale * _significant(part) for part in np.split(self.waves.amplitude, [self.long_waves]))
+        # Whitecaps cover more of a windier sea (Monahan and O'Muircheartaigh 1980, made bolder).
+        wind = np.sqrt(self.gravity * max(short, 0.25 * long) / 0.21)
+        cover = min(1.5e-5 * wind**3.41 * self.sea.whitecaps, 0.15)
+        deviation = self._steady(controls)[1]
+        start = 1 + NormalDist().inv_cdf(cover) * deviation if cover > 1e-9 and deviation > 0 else -1e3
+        gust_size = 3 * swell.length
+        return Sea(
+            cell=self.cell,
+            gravity=controls.gravity,
+            tide=controls.tide,
+            reach=max(0.8 * long, 1e-6),
+            swash=max(0.12 * long, 1e-7),
+            peak_kx=np.cos(swell.direction) / swell.length,
+            peak_ky=np.sin(swell.direction) / swell.length,
+            peak_frequency=1 / self.period,
+            chop_depth=max(3 * short, 0.05 * self.cell),
+            gust_scale=1 / gust_size,
+            gust_drift=clock / (10 * self.period),
+            gust_strength=0.0 if self.sea.waves else 0.6,
+            whitecap_start=start,
+            whitecap_width=max(0.6 * deviation, 1e-3),
+            lean=0.45 * self.cell * self.sea.choppiness,
+            froth=max(0.12 * long, 0.1 * self.cell),
+            churn=12 * clock / self.period % 2890,
+            film=4 * controls.min_depth,
+        )

@@ -1,0 +1,172 @@
+"""The ground under the whole drawn sea: a uniform domain, and a ring stretching to the horizon."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..kernels.language import BLOCK
+from .errors import InputError, require_positive
+
+Array = NDArray[np.float64]
+SIDES = ("west", "east", "south", "north")  # -x, +x, -y, +y
+APRON = 16  # uniform cells beyond the domain, over which the solver fades into the analytic sea
+HORIZON = 30_000.0
+LONGEST_SIDE = 16_384
+HIGHEST = 2.0e4
+
+
+def _ring(cell: float) -> Array:
+    """Distances beyond the domain. Cells grow gently while they can still show the swell."""
+    steps = [cell] * APRON
+    while sum(steps) < HORIZON:
+        steps.append(steps[-1] * (1.07 if steps[-1] < 16 * cell else 1.25))
+    return np.cumsum(steps)
+
+
+def stretched_axis(count: int, cell: float, rings: tuple[bool, bool]) -> tuple[Array, int]:
+    """Vertex coordinates about the domain's centre, and the index where the domain starts."""
+    inner = (np.arange(count) - (count - 1) / 2) * cell
+    low, high = (_ring(cell) if wanted else np.empty(0) for wanted in rings)
+    # Rows that fill whole blocks go to Blender with no copy, so the outermost cell is split up.
+    spare = -(count + len(low) + len(high)) % BLOCK
+    if rings[1]:
+        high = np.concatenate([high[:-2], np.linspace(high[-2], high[-1], spare + 2)])
+    return np.concatenate([inner[0] - low[::-1], inner, inner[-1] + high]), len(low)
+
+
+def require_grid(shape: tuple[int, ...], cell_size: float) -> None:
+    require_positive("The cell size", cell_size)
+    if len(shape) != 2 or min(shape) < 1:
+        raise InputError(f"The bed has shape {shape}. Give a 2-D array, [y, x].")
+    if max(shape) > LONGEST_SIDE:
+        raise InputError(
+            f"The grid is {shape[1]} by {shape[0]} cells, too large for memory: the limit is "
+            f"{LONGEST_SIDE} a side. Raise the cell size or shrink the domain."
+        )
+
+
+def checked_array(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Array:
+    try:
+        array = np.broadcast_to(np.ma.filled(np.ma.asarray(values, float), np.nan), shape)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be numbers of the bed's shape, {shape}.") from error
+    if not (sound := np.isfinite(array)).all():
+        row, column = np.unravel_index(sound.argmin(), shape)
+        raise InputError(f"{name} is not finite at row {row}, column {column}. Fill in NaN and infinite values.")
+    return array
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where the mesh's vertices rest. Those in the domain are the solver's cells."""
+
+    shape: tuple[int, int]  # of the domain: rows, columns
+    cell: float
+    walls: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        require_grid(self.shape, self.cell)
+
+    def _axis(self, count: int, sides: Collection[str]) -> tuple[Array, slice]:
+        low, high = (side not in self.walls for side in sides)
+        axis, start = stretched_axis(count, self.cell, (low, high))
+        return axis, slice(start, start + count)
+
+    @cached_property
+    def x(self) -> Array:
+        return self._axis(self.shape[1], SIDES[:2])[0]
+
+    @cached_property
+    def y(self) -> Array:
+        return self._axis(self.shape[0], SIDES[2:])[0]
+
+    @cached_property
+    def domain(self) -> tuple[slice, slice]:
+        return self._axis(self.shape[0], SIDES[2:])[1], self._axis(self.shape[1], SIDES[:2])[1]
+
+    @property
+    def mesh_shape(self) -> tuple[int, int]:
+        return len(self.y), len(self.x)
+
+    def beyond(self) -> tuple[Array, Array]:
+        """How far outside the domain each row and each column lies."""
+        rows, columns = self.domain
+        y, x = self.y[rows], self.x[columns]
+        return abs(self.y - np.clip(self.y, y[0], y[-1])), abs(self.x - np.clip(self.x, x[0], x[-1]))
+
+    def extrude(self, inner: NDArray[np.floating]) -> NDArray[np.float32]:
+        """Carry an array of the domain's shape straight outward over the ring."""
+        pads = [(part.start, size - part.stop) for part, size in zip(self.domain, self.mesh_shape, strict=True)]
+        return np.pad(inner.astype(np.float32), pads, mode="edge")
+
+
+@dataclass(frozen=True, eq=False)
+class Seabed:
+    layout: Layout
+    heights: NDArray[np.float32]  # above sea level, at every vertex
+
+    def __post_init__(self) -> None:
+        if not abs(self.heights).max() < HIGHEST:
+            raise InputError(
+                f"The bed lies more than {HIGHEST / 1000:g} km from sea level. Replace no-data values, "
+                "and check the sea level and the units."
+            )
+
+    def rim(self, side: str) -> NDArray[np.float32]:
+        return edge_of(self.heights, side)
+
+    @property
+    def open_depth(self) -> float:
+        """The depth of the open sea, where the sea state holds as given."""
+        depths = [-float(self.rim(side).min()) for side in SIDES if side not in self.layout.walls]
+        return max(*depths, 0.0) if depths else max(-float(self.heights.min()), 0.0)
+
+
+def edge_of(array: NDArray[Any], side: str) -> NDArray[Any]:
+    return {"west": array[:, 0], "east": array[:, -1], "south": array[0], "north": array[-1]}[side]
+
+
+def smoothstep(value: Any, low: float, high: float) -> Any:
+    share = np.clip((value - low) / (high - low), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def continued(bed: Array, layout: Layout) -> Seabed:
+    """A bed with nothing known beyond it. Coasts run straight on; seaward sides level off."""
+    heights = layout.extrude(bed)
+    edges = {side: -edge_of(bed, side) for side in SIDES if side not in layout.walls}
+    deepest = max((float(depths.max()) for depths in edges.values()), default=0.0)
+    typical = {side: float(np.mean(depths)) for side, depths in edges.items()}
+    for side, depths in edges.items():
+        if deepest > 0 and typical[side] >= 0.8 * max(typical.values()) and np.mean(depths > 0) > 0.9:
+            across = side in SIDES[:2]
+            beyond = layout.beyond()[across] * ((layout.x if across else layout.y) * (-1 if side in SIDES[::2] else 1) > 0)
+            lines = heights.T if across else heights
+            share = smoothstep(beyond[beyond > 0], 0, max(12 * deepest, 2 * APRON * layout.cell))
+            lines[beyond > 0] += share[:, None] * (-deepest - lines[beyond > 0])
+    return Seabed(layout, heights)
+
+
+def resample(values: NDArray[Any], old: tuple[Array, Array], new: tuple[Array, Array], smooth: bool = False) -> NDArray[np.float32]:
+    """Interpolate from the axes `old` (y, x) to `new`: linearly, or with a continuous slope."""
+    for axis in (1, 0):
+        source, target = old[axis], np.clip(new[axis], old[axis][0], old[axis][-1])
+        if len(source) == 1:
+            values = np.repeat(values, len(target), axis)
+            continue
+        index = np.clip(np.searchsorted(source, target, "right") - 1, 0, len(source) - 2)
+        shape = (1, -1) if axis else (-1, 1)
+        span = np.diff(source)[index].reshape(shape)
+        share = ((target - source[index]).reshape(shape) / span).astype(np.float32)
+        low, high = values.take(index, axis), values.take(index + 1, axis)
+        result = low * (1 - share) + high * share
+        if smooth:
+            slopes, rise = np.gradient(values, source, axis=axis), high - low
+            leaving, arriving = (slopes.take(index + n, axis) * span - rise for n in (0, 1))
+            result += share * (1 - share) * (leaving * (1 - share) - arriving * share)
+        values = result
+    return values.astype(np.float32, copy=False)

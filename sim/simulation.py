@@ -1,0 +1,297 @@
+"""Water on a bed, stepped through time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..kernels.backends.device import Device, Floats
+from ..kernels.foam import Ageing, carry_foam, spill_whitecaps
+from ..kernels.forcing import apply_forcing
+from ..kernels.language import BLOCK
+from ..kernels.step import WALL
+from .band import MEANS, Band, make_axes, make_drivers
+from .controls import Controls
+from .devices import open_device, require_memory
+from .edges import Edges, sides_of
+from .errors import BlowUpError, InputError, require_number
+from .forcing import Forces, Source
+from .grid import Grid
+from .ocean import Ocean
+from .sea import SeaState
+from .seabed import Array, Layout, Seabed, checked_array, continued, resample
+from .solver import STATE, Solver
+
+CARRIED = ("foam", "tracer", "drift_x", "drift_y")
+BYTES_A_CELL = 110
+WHITECAP_TICKS = 4  # whitecaps leave foam on one tick in this many
+
+
+class Simulation:
+    """Arrays are [y, x] at cell centres, in metres. docs/python.md describes every argument."""
+
+    def __init__(
+        self,
+        bed: ArrayLike | Seabed,
+        cell_size: float,
+        sea: SeaState | None = None,
+        *,
+        sea_level: float = 0.0,
+        surface: ArrayLike | None = None,
+        velocity: tuple[ArrayLike, ArrayLike] | None = None,
+        edges: Edges = "open",
+        dispersion: bool | None = None,
+        friction: ArrayLike | None = None,
+        device: str | Device = "auto",
+        controls: Controls | None = None,
+    ) -> None:
+        require_number("The sea level", sea_level)
+        sides = sides_of(edges)
+        walls = tuple(side for side, kind in sides.items() if kind == "wall")
+        layout = bed.layout if isinstance(bed, Seabed) else Layout(np.shape(bed), cell_size, walls)  # type: ignore[arg-type]
+        self.device = open_device(device)
+        require_memory(self.device, BYTES_A_CELL * math.prod(layout.shape), layout.shape)
+        if not isinstance(bed, Seabed):
+            bed = continued(checked_array("The bed", bed, layout.shape) - sea_level, layout)
+        self.seabed, self.sea_level, self.cell_size = bed, sea_level, layout.cell
+        self.controls = replace(controls) if controls else Controls(min_depth=min(1e-3, layout.cell / 100))
+        if dispersion is not None:
+            self.controls.dispersion = dispersion
+        self.controls.check()
+        self.time, self.steps, self.ticks = 0.0, 0, 0
+        self.clock = 0.0  # the waves' own time
+        self.fading_in = True
+
+        self.ocean = Ocean(sea or SeaState(height=0.0), bed, self.controls, solved=True)
+        drivers = make_drivers(sides, self.ocean, self.controls)
+        y, x = axes = make_axes(self.ocean, drivers)
+        self.domain, self._centres = (y.domain, x.domain), (y.centres, x.centres)
+        ground = np.maximum(self.spread(bed.heights), np.float32(-self.ocean.deepest))
+        self.grid = grid = Grid(self.device, ground.shape)  # type: ignore[arg-type]
+        self.solver = Solver(grid, ground, layout.cell)
+        self.band = Band(grid, self.ocean, axes, drivers)
+        self.forces = Forces(grid, self.domain, layout.cell, float(ground.max()))
+        self.forces.tide = self.controls.tide
+        self._lowest = -self.solver.greatest_in_blocks(-ground)
+        grid.add(*CARRIED, *(f"new_{name}" for name in CARRIED), "wet")
+        grid.set("height_map", 1.0)
+        grid.set("x", x.centres)
+        grid.set_rows("y", y.centres)
+        grid.planes["waves"] = self.device.upload(self.ocean.table(0.0, self.controls))
+        if friction is not None:
+            self._set_friction(friction)
+        self._start(ground, surface, velocity)
+
+    def spread(self, on_mesh: NDArray[Any]) -> Floats:
+        """An array of the mesh's vertices, on the solver's cells."""
+        layout = self.seabed.layout
+        if on_mesh.shape == layout.shape:
+            on_mesh = layout.extrude(on_mesh)
+        values = resample(on_mesh, (layout.y, layout.x), self._centres)
+        values[self.domain] = on_mesh[layout.domain]
+        return values
+
+    def _cells(self, name: str, values: ArrayLike) -> Array:
+        return checked_array(name, values, self.seabed.layout.shape)
+
+    def _set_friction(self, friction: ArrayLike) -> None:
+        manning = self._cells("The friction", friction)
+        require_number("The friction", float(manning.min()), 0)
+        self.controls.friction = float(manning.max())
+        if np.ndim(friction) and self.controls.friction:
+            self.paint(friction=manning / self.controls.friction)
+
+    def _start(self, ground: Floats, surface: ArrayLike | None, velocity: tuple[ArrayLike, ArrayLike] | None) -> None:
+        controls, level, flow = self.controls, np.float32(self.controls.tide), None
+        if surface is not None:
+            given = (self._cells("The surface", surface) - self.sea_level).astype(np.float32)
+            # Ground that is dry at the domain's side stays so in the band.
+            level = self.spread(np.where(given > ground[self.domain], given, np.float32(-WALL)))
+        if velocity is None and (controls.current_x or controls.current_y):
+            velocity = controls.current_x, controls.current_y
+        if velocity is not None:
+            if len(velocity) != 2:
+                raise InputError("The velocity must be a pair of arrays, (u, v).")
+            flow = self.spread(self._cells("u", velocity[0])), self.spread(self._cells("v", velocity[1]))
+        self.solver.start(ground, level, flow)
+        self.solver.measure()
+
+    def paint(self, friction: ArrayLike | None = None, wave_height: ArrayLike | None = None) -> None:
+        """Vary the bed's friction, or calm and raise the sea, by a factor for each cell."""
+        if friction is not None:
+            self.grid.set("friction_map", self.spread(self._cells("The friction map", friction)) ** 2)
+        if wave_height is not None:
+            self.grid.set("height_map", self.spread(self._cells("The height map", wave_height)))
+
+    def add_source(
+        self, cells: ArrayLike, rate: float, velocity: tuple[float, float] | None = None, dye: float = 0.0
+    ) -> Source:
+        """Spread `rate` m^3/s over the cells marked True. A negative rate is a drain."""
+        source = Source(self._cells("A source's cells", cells) != 0, rate, velocity, dye)
+        if not source.cells.any():
+            raise InputError("A source covers no cell. Mark at least one.")
+        self.forces.sources.append(source)
+        return source
+
+    def fill(self, cells: ArrayLike, level: ArrayLike) -> None:
+        """Raise the water to `level` in the cells marked True, wherever it is lower."""
+        surface, chosen = self.grid.get("surface"), self._cells("The cells to fill", cells) != 0
+        inner = surface[self.domain]
+        inner[chosen] = np.maximum(inner, self._cells("The level", level) - self.sea_level)[chosen]
+        self.grid.set("surface", surface, WALL)
+        self.solver.flood(self.solver.greatest_in_blocks(surface > self.grid.get("bed")))
+        self.solver.measure()
+
+    def warm_up(self, seconds: float) -> None:
+        """Start with the sea already running, and let the surf develop. `time` does not move."""
+        require_number("The warm-up", seconds, 0)
+        time, self.fading_in = self.time, False
+        self.clock -= seconds * self.ocean.clock_rate(self.controls)
+        if self.ocean.long_waves:
+            self._prepare(0.0, 1e-9)
+            self.band.prepare(self.time, 0.0, 0.0, self.controls, everywhere=True)
+            self.band.fill()
+            self.solver.measure()
+        self.time -= seconds
+        self._run(seconds)
+        self.time = time
+
+    def advance(self, seconds: float) -> None:
+        """Step on, and land exactly `seconds` times the time scale later."""
+        require_number("The time to advance", seconds, 0)
+        self.controls.check()
+        self._run(seconds * self.controls.time_scale)
+
+    def _run(self, seconds: float) -> None:
+        end = self.time + seconds
+        longest = self.ocean.period / 32 if self.ocean.long_waves else math.inf
+        while seconds > 0:
+            steps, dt = self.solver.plan(seconds, longest, self.controls)
+            if self.steps < steps:  # a start from rest gathers speed too fast for a whole tick
+                steps = max(self.steps, 1)
+            seconds = seconds - steps * dt if seconds > (steps + 0.5) * dt else 0.0
+            self.time = end - seconds
+            self._tick(steps, dt)
+
+    def _prepare(self, tick: float, dt: float) -> None:
+        controls, ocean, grid = self.controls, self.ocean, self.grid
+        height = ocean.height * controls.wave_scale
+        if (cells := self.forces.place_sources()) is not None:
+            self.solver.flood(self.solver.greatest_in_blocks(cells))
+        reach = controls.tide + height + max((driver.highest for driver in self.band.drivers.values()), default=0)
+        self.solver.flood(self._lowest < (np.inf if controls.rain else reach))
+        self.clock += tick * ocean.clock_rate(controls)
+        if ocean.height:
+            self.device.write(grid.planes["waves"], self.wave_table())
+            grid.send(ocean.parameters(self.clock, controls))
+        self.solver.prepare(dt, controls)
+        self.forces.prepare(tick, height, controls)
+        if self.band.strips:
+            self.band.prepare(self.time, tick, dt, controls)
+        grid.send(
+            Ageing(
+                dt=tick,
+                dx=self.cell_size,
+                gravity=controls.gravity,
+                film=4 * controls.min_depth,
+                lively=0.4 * math.sqrt(controls.gravity * (height or 2 * self.cell_size)),
+                foam_rate=1 / controls.foam_life,
+                drying_rate=1 / controls.drying_time,
+                settling_rate=1 / controls.tracer_life,
+                stirring=controls.stirring * 3 / controls.foam_life,
+            )
+        )
+
+    def wave_table(self) -> Array:
+        """From still water, the sea builds up over one period."""
+        share = min(self.clock / self.ocean.period, 1) if self.fading_in else 1
+        return self.ocean.table(self.clock, self.controls, share * share * (3 - 2 * share))
+
+    def _tick(self, steps: int, dt: float) -> None:
+        """Some solver steps, then all that changes slowly enough to be applied once for them."""
+        self._prepare(steps * dt, dt)
+        grid, ocean = self.grid, self.ocean
+        whitecaps = self.ticks % WHITECAP_TICKS == 0 and len(ocean.wavenumber) > ocean.long_waves
+        forced = self.forces.active
+
+        def launches() -> Iterator[Any]:
+            yield from self.solver.step_launches(steps)
+            if forced:
+                yield grid.launch(apply_forcing)
+            yield from self.band.launches()
+            yield grid.launch(carry_foam)
+            grid.swap(*CARRIED)
+            if whitecaps:
+                yield grid.launch(spill_whitecaps, long_waves=ocean.long_waves, all_waves=len(ocean.wavenumber))
+            yield from self.solver.tally_launches()
+
+        grid.run((steps, forced, whitecaps), launches)
+        self.steps, self.ticks = self.steps + steps, self.ticks + 1
+        self.solver.read_tally()
+        if self.solver.deepest.max() >= WALL:
+            row, column = np.unravel_index(self.solver.deepest.argmax(), self.solver.deepest.shape)
+            y, x = (axis[min(BLOCK * at + BLOCK // 2, len(axis) - 1)] for axis, at in zip(self._centres, (row, column), strict=True))
+            raise BlowUpError(
+                f"The water blew up at {self.time:.2f} s, near x = {x:.1f} m, y = {y:.1f} m from the "
+                "domain's centre. Smooth the terrain there, or lower the waves and flows."
+            )
+
+    def _field(self, name: str) -> Array:
+        return self.grid.get(name)[self.domain].astype(float)
+
+    @property
+    def surface(self) -> Array:
+        return self._field("surface") + self.sea_level
+
+    @property
+    def depth(self) -> Array:
+        unseen = np.maximum(-self.ocean.deepest - self.seabed.heights[self.seabed.layout.domain], 0)
+        return self._field("surface") - self._field("bed") + unseen
+
+    @property
+    def foam(self) -> Array:
+        return self._field("foam")
+
+    @property
+    def tracer(self) -> Array:
+        return self._field("tracer")
+
+    @property
+    def velocity(self) -> tuple[Array, Array]:
+        """The depth-mean flow, (u, v), at cell centres."""
+        u, v = self.grid.get("u").astype(float), self.grid.get("v").astype(float)
+        u, v = (u + np.pad(u, ((0, 0), (1, 0)))[:, :-1]) / 2, (v + np.pad(v, ((1, 0), (0, 0)))[:-1]) / 2
+        wet = self.depth > self.controls.min_depth
+        return u[self.domain] * wet, v[self.domain] * wet
+
+    @property
+    def clamped(self) -> bool:
+        """Whether a speed clamp has ever held the water back."""
+        return bool(self.device.read(self.grid.planes["clamped"]).any())
+
+    def _stateful(self) -> dict[str, Any]:
+        buffers = {name: self.grid.planes[name] for name in (*STATE, *CARRIED, "wet")}
+        for index, strip in enumerate(self.band.strips):
+            buffers |= {f"{name}_{index}": strip.grid.planes[name] for name in MEANS}
+        return buffers
+
+    def save(self) -> dict[str, NDArray[Any]]:
+        """All that stepping has changed, as arrays. `restore` then continues bit for bit."""
+        counters = [self.time, self.clock, self.steps, self.ticks, self.fading_in, self.forces.tide]
+        state = {name: self.device.read(buffer) for name, buffer in self._stateful().items()}
+        return state | {"counters": np.array(counters), "owed": self.forces.owed.copy(), "flooded": self.solver.flooded}
+
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
+        for name, buffer in self._stateful().items():
+            self.device.write(buffer, state[name])
+            if twin := self.grid.planes.get(f"new_{name}"):  # dry land is never written again
+                self.device.write(twin, state[name])
+        self.time, self.clock, steps, ticks, fading_in, self.forces.tide = state["counters"].tolist()
+        self.steps, self.ticks, self.fading_in = int(steps), int(ticks), bool(fading_in)
+        self.forces.owed[:] = state["owed"]
+        self.solver.cover(state["flooded"])
+        self.forces.forget_places()
+        self.solver.measure()

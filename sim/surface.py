@@ -1,0 +1,87 @@
+"""Draws frames: the mesh's vertices and attributes at one moment."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels.backends.device import Device, Floats, padded
+from ..kernels.surface import draw_surface
+from .controls import Controls
+from .devices import require_memory
+from .grid import Grid
+from .ocean import Ocean
+from .seabed import APRON, smoothstep
+from .simulation import Simulation
+
+BYTES_A_VERTEX = 76
+
+
+class Frame(NamedTuple):
+    """Arrays of the mesh's shape, about the domain's centre at sea level."""
+
+    position: Floats
+    normal: Floats
+    velocity: Floats
+    drift: Floats
+    jacobian: Floats
+    foam: Floats
+    tracer: Floats
+    wet: Floats
+
+    def copy(self) -> "Frame":
+        return Frame(*(part.copy() for part in self))
+
+    def towards(self, other: "Frame", share: float) -> "Frame":
+        return Frame(*(a + (b - a) * np.float32(share) for a, b in zip(self, other, strict=True)))
+
+
+WIDTHS = Frame((3,), (3,), (3,), (2,), (), (), (), ())._asdict()  # type: ignore[arg-type]
+
+
+class Surface:
+    """The whole sea, to the horizon. Without a simulation it is all analytic: Instant mode."""
+
+    def __init__(
+        self, ocean: Ocean, device: Device, simulation: Simulation | None = None, height_map: NDArray[Any] | None = None
+    ) -> None:
+        layout = ocean.seabed.layout
+        require_memory(device, BYTES_A_VERTEX * math.prod(layout.mesh_shape), layout.shape)
+        self.ocean, self.simulation = ocean, simulation
+        self.grid = grid = Grid(device, layout.mesh_shape)
+        grid.set("ground", ocean.seabed.heights, None)
+        grid.set("height_map", 1.0 if height_map is None else height_map, None)
+        chart = ocean.chart.on(layout.y, layout.x) if ocean.long_waves else dict.fromkeys(("delay", "gain", "limit"), 0.0)
+        for name, values in chart.items():
+            grid.set(name, values, None)
+        for label, axis, beyond in zip("yx", (layout.y, layout.x), layout.beyond(), strict=True):
+            solved = (1 - smoothstep(beyond, 0, APRON * layout.cell)) * (simulation is not None)
+            spacing = np.gradient(axis) if len(axis) > 1 else np.full(1, layout.cell)
+            for name, values in ((label, axis), (f"d{label}", spacing), (f"solved_{label}", solved)):
+                if label == "x":
+                    grid.set(name, values, 0.0 if name == "solved_x" else None)
+                else:
+                    grid.set_rows(name, values)
+        rows, columns = layout.mesh_shape
+        self._outputs = {f"out_{name}": device.zeros(rows, padded(columns), *width) for name, width in WIDTHS.items()}
+        self._waves = device.upload(ocean.table(0.0, Controls()))
+
+    def _solver_arrays(self) -> dict[str, Any]:
+        names = [name for name, kind in draw_surface.kinds.items() if kind == "plane"]
+        if self.simulation is None:
+            return dict.fromkeys(names, self.grid.view("ground"))  # never read
+        parts = zip(self.simulation.domain, self.ocean.seabed.layout.domain, strict=True)
+        row, column = (ours.start - theirs.start for ours, theirs in parts)
+        return {name: self.simulation.grid.view(name, row, column) for name in names}
+
+    def draw(self, clock: float, controls: Controls) -> Frame:
+        """The frame's arrays are overwritten by the next call."""
+        grid, ocean = self.grid, self.ocean
+        table = self.simulation.wave_table() if self.simulation else ocean.table(clock, controls)
+        grid.device.write(self._waves, table)
+        grid.send(ocean.parameters(clock, controls))
+        arrays = self._solver_arrays()
+        waves = {"waves": self._waves, "long_waves": ocean.long_waves, "all_waves": len(ocean.wavenumber)}
+        grid.run(tuple(arrays.values()), lambda: [grid.launch(draw_surface, **arrays, **waves, **self._outputs)])
+        return Frame(*(grid.device.peek(buffer)[:, : grid.shape[1]] for buffer in self._outputs.values()))
