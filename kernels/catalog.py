@@ -5,6 +5,8 @@ from .foam import carry_foam, spill_whitecaps
 from .forcing import apply_forcing
 from .mass import MASS
 from .momentum import MOMENTUM
+from .obstacles import shift_bed
+from .spray import find_spray, fly_drops
 from .surface import draw_surface
 from .tally import tally_blocks, tally_strips
 
@@ -18,4 +20,7 @@ KERNELS = (
     carry_foam,
     spill_whitecaps,
     draw_surface,
+    shift_bed,
+    find_spray,
+    fly_drops,
 )

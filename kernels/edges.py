@@ -65,6 +65,7 @@ class Relaxing(NamedTuple):
     current_x: float
     current_y: float
     celerity: float  # of the peak wave offshore
+    matching: float  # the level's rate of relaxation over the velocity's
     surf_depth: float  # in shallower water the band follows the domain's own set-up and currents
     memory: float  # dt over the time that those are averaged for
     everywhere: float  # 1 to fill the whole grid with the incoming sea at once
@@ -168,9 +169,10 @@ def relax_edges(f: Band, p: Relaxing) -> None:
     rise = scale * sea.rise + here(f.rise_x) + f.rise_y
     pressure = scale * sea.pressure + here(f.pressure_x) + f.pressure_y
 
-    # Only the velocity across a band is relaxed: slanting waves then reflect half as much.
+    # Relaxing only the velocity across the band, and the level more gently, matches the band to
+    # waves that meet it at about 40 degrees. Square ones are easier, and reflect little anyway.
     travel = p.dt * clamp(sqrt(p.gravity * steady), 0.3 * p.celerity, p.celerity)
-    share = where(bed < 0.5 * WALL, taken(travel * pull, p.everywhere), 0.0)
+    share = where(bed < 0.5 * WALL, taken(p.matching * travel * pull, p.everywhere), 0.0)
     u, v = face_speed(f.bed, X, level, flux_x, p), face_speed(f.bed, Y, level, flux_y, p)
     put(f.u, mix(here(f.u), u, taken(travel * here(f.face_pull_x), p.everywhere)))
     put(f.v, mix(here(f.v), v, taken(travel * f.face_pull_y, p.everywhere)))

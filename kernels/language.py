@@ -36,6 +36,12 @@ def maths(function: Function) -> Function:
     return function
 
 
+def helper(function: Function) -> Function:
+    """Make a function callable from the ordinary Numba code that runs only on the CPU."""
+    FUNCTIONS.append(function)
+    return function
+
+
 def record(cls: Record) -> Record:
     """Make a NamedTuple usable in kernels."""
     RECORDS.append(cls)

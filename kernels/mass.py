@@ -29,7 +29,7 @@ class Mass(NamedTuple):
     wanted_y: Scratch
     share: Scratch
     mid_pressure: Scratch
-    dispersive: Scratch
+    roller: Scratch  # the pressure of broken water; negative where the water is dispersive
 
 
 @maths
@@ -119,7 +119,7 @@ def move_water(f: Mass, p: Step) -> None:
     surface = max(here(f.bed), here(f.surface) + p.dt * surface_rate)
 
     put(f.mid_pressure, where(dispersive, here(f.pressure) + 0.5 * change, 0.0))
-    put(f.dispersive, where(dispersive, 1.0, 0.0))
+    put(f.roller, where(dispersive, -1.0, p.roller * p.gravity * depth * breaking))
     if f.inside:
         put(f.new_surface, surface)
         put(f.new_flux_x, along_x[1])
@@ -134,9 +134,10 @@ def carry_pressure(f: Mass, p: Step) -> None:
     pressure = here(f.pressure) + change
     pressure -= advection(f.mid_pressure, X, p.ratio * behind_mean(f.u, X))
     pressure -= advection(f.mid_pressure, Y, p.ratio * behind_mean(f.v, Y))
-    dispersive = here(f.dispersive)
-    put(f.new_pressure, dispersive * pressure)
-    put(f.new_felt_pressure, dispersive * (pressure + PRESSURE_LEAD * change))
+    # A roller holds the wave's momentum for a while, which puts off the set-up as it does in nature.
+    roller = here(f.roller)
+    put(f.new_pressure, where(roller < 0.0, pressure, 0.0))
+    put(f.new_felt_pressure, where(roller < 0.0, pressure + PRESSURE_LEAD * change, roller))
 
 
 MASS = Kernel(

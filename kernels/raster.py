@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .language import maths
+from .language import helper
 
 Array = NDArray[np.float64]
 
@@ -18,8 +18,8 @@ def rasterise(points: Array, triangles: NDArray[np.int32], x: Array, y: Array, t
         if area == 0:
             continue
         slack = 1.0e-6 * (abs(bx) + abs(by) + abs(cx) + abs(cy))
-        left, right = _count_below(x, ax + min(0.0, bx, cx) - slack), _count_below(x, ax + max(0.0, bx, cx) + slack)
-        low, high = _count_below(y, ay + min(0.0, by, cy) - slack), _count_below(y, ay + max(0.0, by, cy) + slack)
+        left, right = count_below(x, ax + min(0.0, bx, cx) - slack), count_below(x, ax + max(0.0, bx, cx) + slack)
+        low, high = count_below(y, ay + min(0.0, by, cy) - slack), count_below(y, ay + max(0.0, by, cy) + slack)
         for j in range(low, high):
             for i in range(left, right):
                 px, py = x[i] - ax, y[j] - ay
@@ -29,8 +29,8 @@ def rasterise(points: Array, triangles: NDArray[np.int32], x: Array, y: Array, t
                     top[j, i], bottom[j, i] = max(top[j, i], height), min(bottom[j, i], height)
 
 
-@maths
-def _count_below(axis: Array, value: float) -> int:
+@helper
+def count_below(axis: Array, value: float) -> int:
     low, high = 0, len(axis)
     while low < high:
         middle = (low + high) // 2

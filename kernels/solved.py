@@ -13,6 +13,7 @@ from .waves import Sea
 class Solved(NamedTuple):
     surface: Field
     bed: Field
+    head: Field
     u: Field
     v: Field
     flux_x: Field
@@ -79,6 +80,10 @@ def solved_water(f: Solved, x: float, y: float, p: Sea) -> Water:
     if anywhere(share < 1.0):
         level = mix(hidden_level(surface, bed, p), level, share)
     slope_x, slope_y = share * wet_slope(surface, bed, 1, 0, p), share * wet_slope(surface, bed, 0, 1, p)
+    # A hull presses the water down, but is drawn floating in the level that the water would have.
+    level += share * here(f.head)
+    slope_x += share * (at(f.head, X, 1) - at(f.head, X, -1)) * (0.5 / p.cell)
+    slope_y += share * (at(f.head, Y, 1) - at(f.head, Y, -1)) * (0.5 / p.cell)
 
     froth = ramp(here(f.foam), 0.6, 1.0) * min(p.froth, 0.25 * depth)
     if anywhere(froth > 0.0):

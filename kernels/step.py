@@ -25,6 +25,7 @@ class Step(NamedTuple):
     onset: float  # a front breaks when it rises faster than this times sqrt(g h)
     persistence: float  # the share of `onset` that keeps a front breaking
     recovery: float  # 1 over how long a broken patch stays hydrostatic, in units of sqrt(h / g)
+    roller: float  # the turbulent pressure in broken water, over g h
     mixing: float  # eddy viscosity of broken water over h sqrt(g h)
 
 

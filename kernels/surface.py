@@ -30,6 +30,7 @@ class Surface(NamedTuple):
     all_waves: int
     surface: Plane
     bed: Plane
+    head: Field
     u: Plane
     v: Plane
     flux_x: Plane
@@ -94,7 +95,7 @@ def draw_surface(f: Surface, p: Sea) -> None:
         water = shore_water(add_waves(f.waves, 0, f.long_waves, spot), spot, way, p)
     if anywhere(solved > 0.0):
         state = Solved(
-            f.surface, f.bed, f.u, f.v, f.flux_x, f.flux_y, f.foam, f.tracer, f.wet, f.drift_x, f.drift_y
+            f.surface, f.bed, f.head, f.u, f.v, f.flux_x, f.flux_y, f.foam, f.tracer, f.wet, f.drift_x, f.drift_y
         )
         water = blend(water, solved_water(state, x, y, p), solved)
     none = varying(0.0)

@@ -16,9 +16,10 @@ from .grid import Grid
 from .ocean import Ocean
 from .seabed import APRON, SIDES, Array, edge_of
 
-WAVELENGTHS = 0.75  # the band's width
-ABSORPTION = 4.0  # a wave that crosses the band is weakened by e to this power
+WAVELENGTHS = 0.9  # the band's width
+ABSORPTION = 4.5  # the relaxation rate over the wave speed, summed across the band
 NARROWEST, WIDEST = 2 * APRON, 320  # cells
+HELD = 4  # the outermost cells are simply set, or the wall behind them would weaken the incoming sea
 DRIVEN = ("level", "flux", "rise", "pressure")
 MEANS = ("mean_level", "mean_flux_x", "mean_flux_y")
 
@@ -49,8 +50,9 @@ class Axis:
         """The relaxation for each metre that a wave travels, rising as the square of the distance."""
         pull = np.zeros(len(self.index))
         for width, beyond in ((self.low, -0.5 - self.index - offset), (self.high, self.index + offset + 0.5 - self.count)):
-            if width:
+            if width := max(width - HELD, 0):
                 pull += 3 * ABSORPTION / (width * self.cell) * (np.maximum(beyond, 0) / width) ** 2
+                pull[beyond > width] = 1e3 / self.cell
         return pull
 
     def tables(self) -> dict[str, Array]:
@@ -73,7 +75,7 @@ def make_axes(ocean: Ocean, drivers: dict[str, Driver]) -> tuple[Axis, Axis]:
     layout = ocean.seabed.layout
     lengths = [min(driver.length, 20 * driver.depth) for driver in drivers.values()]
     lengths += [ocean.swell.length] if ocean.long_waves else [8 * ocean.swell.depth]
-    width = int(np.clip(WAVELENGTHS * max(lengths) / layout.cell, NARROWEST, WIDEST))
+    width = int(np.clip(WAVELENGTHS * max(lengths) / layout.cell + HELD, NARROWEST, WIDEST))
     west, east, south, north = (0 if side in layout.walls else width for side in SIDES)
     return Axis(south, layout.shape[0], north, layout.cell), Axis(west, layout.shape[1], east, layout.cell)
 
@@ -116,6 +118,10 @@ class Band:
     def __init__(self, grid: Grid, ocean: Ocean, axes: tuple[Axis, Axis], drivers: dict[str, Driver]) -> None:
         self.grid, self.ocean, self.axes, self.drivers = grid, ocean, axes, drivers
         (rows, columns), (y, x) = grid.shape, axes
+        # Dispersion strengthens the effect of relaxing the level, so less of it matches the band.
+        swell = ocean.swell
+        slowing = swell.length / ocean.period / swell.group_speed(swell.depth) if ocean.long_waves else 1
+        self.matching = 0.6 / (2 * slowing - 1)
         # Strips meet at block boundaries, so that no cell is relaxed twice. A side's first face
         # belongs to the last cell of the domain.
         left = min(padded(x.low), columns)
@@ -161,6 +167,7 @@ class Band:
                 current_x=controls.current_x,
                 current_y=controls.current_y,
                 celerity=rate * ocean.swell.length / ocean.period if ocean.long_waves else celerity,
+                matching=self.matching,
                 surf_depth=min(max(4 * ocean.height * controls.wave_scale, 1e-6), 0.8 * ocean.swell.depth),
                 memory=min(tick / (3 * ocean.period), 1) if ocean.long_waves else 0,
                 everywhere=everywhere,

@@ -45,6 +45,16 @@ class Grid:
             self._bound.clear()
         self.device.write(self.planes[name], stored)
 
+    def update(self, name: str, values: Floats, rows: slice, outside: float = 0.0) -> None:
+        """Replace some rows of a full array."""
+        stride = self._stored_shape[1]
+        stored = np.full((rows.stop - rows.start, stride), outside, np.float32)
+        stored[:, self._inner[1]] = values[rows]
+        self.device.write(self.planes[name], stored, (MARGIN_ROWS + rows.start) * stride)
+
+    def peek(self, name: str) -> Floats:
+        return self.device.peek(self.planes[name])[self._inner]
+
     def set_rows(self, name: str, values: ArrayLike) -> None:
         """Fill an array that kernels read as one number a row."""
         if name not in self.planes:

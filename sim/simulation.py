@@ -64,11 +64,12 @@ class Simulation:
         self.time, self.steps, self.ticks = 0.0, 0, 0
         self.clock = 0.0  # the waves' own time
         self.fading_in = True
+        self.also_saved: list[str] = []  # arrays of the grid that other parts add to the state
 
         self.ocean = Ocean(sea or SeaState(height=0.0), bed, self.controls, solved=True)
         drivers = make_drivers(sides, self.ocean, self.controls)
         y, x = axes = make_axes(self.ocean, drivers)
-        self.domain, self._centres = (y.domain, x.domain), (y.centres, x.centres)
+        self.domain, self.centres = (y.domain, x.domain), (y.centres, x.centres)
         ground = np.maximum(self.spread(bed.heights), np.float32(-self.ocean.deepest))
         self.grid = grid = Grid(self.device, ground.shape)  # type: ignore[arg-type]
         self.solver = Solver(grid, ground, layout.cell)
@@ -90,12 +91,13 @@ class Simulation:
         layout = self.seabed.layout
         if on_mesh.shape == layout.shape:
             on_mesh = layout.extrude(on_mesh)
-        values = resample(on_mesh, (layout.y, layout.x), self._centres)
+        values = resample(on_mesh, (layout.y, layout.x), self.centres)
         values[self.domain] = on_mesh[layout.domain]
         return values
 
     def _cells(self, name: str, values: ArrayLike) -> Array:
-        return checked_array(name, values, self.seabed.layout.shape)
+        layout = self.seabed.layout
+        return checked_array(name, values, layout.mesh_shape if np.shape(values) == layout.mesh_shape else layout.shape)
 
     def _set_friction(self, friction: ArrayLike) -> None:
         manning = self._cells("The friction", friction)
@@ -197,13 +199,19 @@ class Simulation:
                 dx=self.cell_size,
                 gravity=controls.gravity,
                 film=4 * controls.min_depth,
-                lively=0.4 * math.sqrt(controls.gravity * (height or 2 * self.cell_size)),
+                lively=self.lively,
                 foam_rate=1 / controls.foam_life,
                 drying_rate=1 / controls.drying_time,
                 settling_rate=1 / controls.tracer_life,
                 stirring=controls.stirring * 3 / controls.foam_life,
             )
         )
+
+    @property
+    def lively(self) -> float:
+        """The flow speed of real surf in this scene, which sets the scale of foam and spray."""
+        height = self.ocean.height * self.controls.wave_scale
+        return 0.4 * math.sqrt(self.controls.gravity * (height or 2 * self.cell_size))
 
     def wave_table(self) -> Array:
         """From still water, the sea builds up over one period."""
@@ -233,7 +241,7 @@ class Simulation:
         self.solver.read_tally()
         if self.solver.deepest.max() >= WALL:
             row, column = np.unravel_index(self.solver.deepest.argmax(), self.solver.deepest.shape)
-            y, x = (axis[min(BLOCK * at + BLOCK // 2, len(axis) - 1)] for axis, at in zip(self._centres, (row, column), strict=True))
+            y, x = (axis[min(BLOCK * at + BLOCK // 2, len(axis) - 1)] for axis, at in zip(self.centres, (row, column), strict=True))
             raise BlowUpError(
                 f"The water blew up at {self.time:.2f} s, near x = {x:.1f} m, y = {y:.1f} m from the "
                 "domain's centre. Smooth the terrain there, or lower the waves and flows."
@@ -273,7 +281,8 @@ class Simulation:
         return bool(self.device.read(self.grid.planes["clamped"]).any())
 
     def _stateful(self) -> dict[str, Any]:
-        buffers = {name: self.grid.planes[name] for name in (*STATE, *CARRIED, "wet")}
+        kept = (*STATE, *CARRIED, "wet", *self.also_saved)
+        buffers = {name: self.grid.planes[name] for name in kept}
         for index, strip in enumerate(self.band.strips):
             buffers |= {f"{name}_{index}": strip.grid.planes[name] for name in MEANS}
         return buffers

@@ -26,6 +26,7 @@ class Breaking(NamedTuple):
 
     persistence: float = 0.5
     recovery: float = 0.2
+    roller: float = 0.03
     mixing: float = 0.3
 
 
@@ -143,6 +144,6 @@ class Solver:
                 max_kick=dt * controls.max_acceleration,
                 max_speed=min(controls.max_speed or fastest, fastest),
                 onset=controls.breaking_onset,
-                **self.breaking._asdict(),
+                **self.breaking._replace(roller=self.breaking.roller * controls.dispersion)._asdict(),
             )
         )

@@ -68,7 +68,7 @@ class Surface:
         self._waves = device.upload(ocean.table(0.0, Controls()))
 
     def _solver_arrays(self) -> dict[str, Any]:
-        names = [name for name, kind in draw_surface.kinds.items() if kind == "plane"]
+        names = [name for name, kind in draw_surface.kinds.items() if kind == "plane" or name == "head"]
         if self.simulation is None:
             return dict.fromkeys(names, self.grid.view("ground"))  # never read
         parts = zip(self.simulation.domain, self.ocean.seabed.layout.domain, strict=True)

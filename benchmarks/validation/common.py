@@ -57,3 +57,10 @@ def harmonic(sim, period, cycles=2, samples=16):
 def wave_heights(levels, cycles):
     """Crest to trough, averaged over whole periods."""
     return np.ptp(levels.reshape(cycles, -1, *levels.shape[1:]), axis=1).mean(axis=0)
+
+
+def best_shift(model, measured, most):
+    """The model's records, [time, gauge], moved by the one number of samples that fits all gauges best."""
+    index = np.arange(len(model))
+    moved = (np.stack([np.interp(index + shift, index, gauge) for gauge in model.T], 1) for shift in np.arange(-most, most, 0.1))
+    return min(moved, key=lambda records: rms(records - measured))

@@ -51,23 +51,23 @@ def travelling_wave():
 
 
 def reflection():
-    """A wave packet runs out through the east side. The same packet in a wider sea is the truth."""
-    figures, cell = [], 2 * np.pi / 24
+    """A long packet zigzags down a channel and out. The same packet in a longer one is the truth."""
+    figures, cell = [], 2 * np.pi / 32  # fine enough that the band has its usual width
     for kh in (0.5, 1.5):
         period = _period(kh)
         quiet = SeaState(height=1e-9, period=period)  # sets the band's width, as in a real scene
         for degrees in (0, 15, 30, 45):
-            angle, records = np.radians(degrees), []
-            for spare in (0, 12 * np.pi):
-                x, y = centres(-12 * np.pi, spare, cell), centres(-18 * np.pi, 18 * np.pi, cell)[:, None]
-                start = -6 * np.pi * np.cos(angle), -6 * np.pi * np.sin(angle)
-                along = (x - start[0]) * np.cos(angle) + (y - start[1]) * np.sin(angle)
-                packet = 1e-3 * np.cos(along) * np.exp(-((x - start[0]) ** 2 + (y - start[1]) ** 2) / 50)
-                speed = 2 * np.pi / period / kh * packet
-                flow = speed * np.cos(angle), speed * np.sin(angle)
-                sim = Simulation(np.full(packet.shape, -kh), cell, quiet, surface=packet, velocity=flow, friction=0)
-                records.append(watch(sim, period / 7, 84, lambda sim: sim.surface[:, 72:144]))
-            arriving = abs(records[1][:, :, -1]).max()
-            error = abs(records[0] - records[1]).max() / arriving
+            rows = round(np.pi / np.sin(np.radians(degrees)) / cell) if degrees else 1
+            across = np.pi / (rows * cell) * (degrees > 0)
+            along, y, records = np.sqrt(1 - across**2), centres(0, rows * cell, cell)[:, None], []
+            for spare in (0, 60):
+                x = centres(-120, spare, cell)
+                envelope, speed = 1e-4 * np.exp(-(((x + 60) / 25) ** 2)), 2 * np.pi / period / kh
+                level = envelope * np.cos(along * x) * np.cos(across * y)
+                flow = speed * along * level, -speed * across * envelope * np.sin(along * x) * np.sin(across * y)
+                bed = np.full(level.shape, -kh)
+                sim = Simulation(bed, cell, quiet, surface=level, velocity=flow, edges=FLUME, friction=0)
+                records.append(watch(sim, period / 3.3, 100, lambda sim: sim.surface[0, 530:605]))
+            error = abs(records[0] - records[1]).max() / abs(records[1]).max()
             figures.append(Figure(f"Reflection at {degrees} degrees, kh {kh}", error, 0.03))
     return Result(figures)

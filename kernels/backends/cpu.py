@@ -1,6 +1,7 @@
 """Runs kernels on the CPU: vectorised rows, with tiles shared out among Numba's threads."""
 
 import itertools
+import os
 import platform
 import threading
 from collections.abc import Sequence
@@ -15,7 +16,11 @@ from ..language import BLOCK, Kernel
 from . import cpu_compiler, source
 from .device import Buffer, Device, Floats, Region, argument_words, cut_tiles
 
+# GNU OpenMP spins for milliseconds between launches, which starves Blender or a second bake.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
 TALLEST_TILE = 128
+CELLS_A_THREAD = 4096  # fewer are not worth waking a thread for
 _running = threading.Lock()  # Numba's workqueue layer aborts the process on concurrent calls
 _stagger = itertools.count()
 
@@ -66,8 +71,9 @@ class Cpu(Device):
 
     def bind(self, kernel: Kernel, region: Region, parameters: Buffer, **arrays: Any) -> Launch:
         # Tall tiles repeat fewer margin rows; several tiles a thread even out the load.
+        threads = max(min(self.threads, region.shape[0] * region.shape[1] // CELLS_A_THREAD), 1)
         across = -(-region.shape[1] // cpu_compiler.TILE_WIDTH)
-        bands = -(-(2 if kernel.stages[1:] else 8) * self.threads // across)
+        bands = -(-(2 if kernel.stages[1:] else 8) * threads // across)
         bands = max(bands, -(-region.shape[0] // TALLEST_TILE))
         height = max(-(-region.shape[0] // bands), BLOCK if kernel.stages[1:] else 1)
         boxes = cut_tiles(region, cpu_compiler.TILE_WIDTH, height, BLOCK).astype(np.int64)
@@ -78,7 +84,7 @@ class Cpu(Device):
         scratch = self._scratch[kernel].view
         function = cpu_compiler.tile_function(kernel).address
         arguments = function, words.ctypes.data, boxes.ctypes.data, len(boxes), scratch.address
-        return Launch((*arguments, 4 * scratch.row, self._ticket.ctypes.data, self.threads), (words, boxes))
+        return Launch((*arguments, 4 * scratch.row, self._ticket.ctypes.data, threads), (words, boxes))
 
     def record(self, launches: Sequence[Launch]) -> tuple[Launch, ...]:
         return tuple(launches)

@@ -38,13 +38,20 @@ _SWEEP = """
             for x in range(x0 - {overhang}, x1 + {overhang}, LANES):
                 stage_{index}({arrays}, p)"""
 _THREADS = """
+@njit(forceinline=True)
+def work(function, arguments, boxes, count, scratch, ticket):
+    box = take_ticket(ticket)
+    while box < count:
+        call_tile(function, arguments, boxes + 32 * box, scratch)
+        box = take_ticket(ticket)
+
 @njit(parallel=True, nogil=True, cache=True)
 def entry(function, arguments, boxes, count, scratch, scratch_bytes, ticket, threads):
-    for thread in prange(threads):
-        box = take_ticket(ticket)
-        while box < count:
-            call_tile(function, arguments, boxes + 32 * box, scratch + scratch_bytes * int64(thread))
-            box = take_ticket(ticket)
+    if threads == 1:
+        work(function, arguments, boxes, count, scratch, ticket)
+    else:
+        for thread in prange(threads):
+            work(function, arguments, boxes, count, scratch + scratch_bytes * int64(thread), ticket)
 """
 _SERIAL = """
 @njit(nogil=True, cache=True, error_model="numpy")

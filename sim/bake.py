@@ -1,0 +1,123 @@
+"""Runs a job: frames are simulated in order, and compressed and written alongside."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from .errors import InputError
+from .job import POSES_FILE, RESUME_FILE, Job, read_arrays, remove_drafts, write_arrays
+from .seabed import smoothstep
+from .spray import Drops
+from .timeline import Moment, Timeline
+
+CHECKPOINT_SECONDS = 20.0
+QUEUE_BYTES = 4 << 30
+LEAD = "lead_"  # a loop's first frames before they are blended with its overrun
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    seconds_left: float
+    device: str
+
+
+class Baker:
+    def __init__(self, job: Job, device: str = "auto") -> None:
+        self.job, self.cache, self.timeline = job, job.cache, Timeline(job.setup, device)
+        # A loop runs on past its end, and those frames fade into its first ones.
+        self.overlap = min(job.frames // 2, round(4 * job.setup.fps)) if job.setup.loop_frames else 0
+        self.total = job.frames + self.overlap
+        self.poses = np.zeros((self.total, len(job.setup.with_role("FLOAT")), 4, 4))
+        self._writing: deque[Future[None]] = deque()
+
+    def _first_to_do(self) -> int:
+        """Resume after the last checkpoint, if every frame up to it is sound."""
+        job, path = self.job, self.job.folder / RESUME_FILE
+        sound = next((index for index in range(job.frames) if self.cache.fault(index)), job.frames)
+        if not self.timeline.has_memory and not self.overlap:
+            return sound
+        try:
+            state = read_arrays(path)
+        except (InputError, FileNotFoundError):
+            return 0
+        done = int(state["index"]) + 1
+        if min(done, job.frames) > sound or state["fingerprint"] != job.setup.fingerprint(done):
+            return 0
+        self.timeline.restore(state)
+        self.poses[:done] = state["poses"][: self.total]
+        return min(done, self.total)
+
+    def _drain(self, keep: int) -> None:
+        while len(self._writing) > keep or (self._writing and self._writing[0].done()):
+            self._writing.popleft().result()
+
+    def _checkpoint(self, done: int) -> None:
+        self._drain(0)
+        folder, frames = self.job.folder, self.job.frames
+        if self.poses.size:
+            poses = self.poses[: min(done, frames)].copy()
+            for index in range(done - frames):
+                poses[index] += (1 - self._share(index)) * (self.poses[frames + index] - poses[index])
+            write_arrays(folder / POSES_FILE, {"poses": poses})
+        if self.timeline.has_memory or self.overlap:
+            extras = {"poses": self.poses[:done], "fingerprint": np.array(self.job.setup.fingerprint(done))}
+            write_arrays(folder / RESUME_FILE, self.timeline.save() | extras)
+
+    def _share(self, index: int) -> float:
+        return float(smoothstep(index + 1, 0, self.overlap + 1))
+
+    def _store(self, index: int, moment: Moment) -> None:
+        frame, drops, _ = moment
+        if index < self.overlap:
+            self.cache.write(index, frame, drops, LEAD)
+        if index >= self.job.frames:
+            index -= self.job.frames
+            frame = frame.towards(self.cache.read(index, LEAD), self._share(index))
+            if drops:
+                handed_over = np.arange(drops.size.size).reshape(drops.size.shape) * 0.618034 % 1 < self._share(index)
+                pairs = zip(self.cache.read_drops(index, LEAD), drops, strict=True)
+                drops = Drops(*(np.where(handed_over.T, lead.T, tail.T).T for lead, tail in pairs))
+        self.cache.write(index, frame, drops)
+
+    def run(self, report: Callable[[Progress], object], cancelled: Callable[[], bool]) -> bool:
+        remove_drafts(self.job.folder)
+        done = first = self._first_to_do()
+        vertices = np.prod(self.job.setup.seabed.layout.mesh_shape)
+        workers = int(np.clip(QUEUE_BYTES // (110 * vertices), 1, os.cpu_count() or 1))
+        saved = started = time.monotonic()
+        report(Progress(done, self.total, 0.0, self.timeline.device.name))
+        with ThreadPoolExecutor(workers) as pool:
+            while done < self.total and not cancelled():
+                moment = self.timeline.moment(done)
+                self.poses[done] = moment.poses
+                self._drain(0 if done == self.job.frames else workers)
+                self._writing.append(pool.submit(self._store, done, moment.copy()))
+                done += 1
+                now = time.monotonic()
+                if done == first + 1:  # the warm-up says nothing about the pace
+                    started = now
+                if now - saved > CHECKPOINT_SECONDS:
+                    self._checkpoint(done)
+                    saved = time.monotonic() + 10 * (time.monotonic() - now)
+                pace = (now - started) / max(done - first - 1, 1)
+                report(Progress(done - len(self._writing), self.total, pace * (self.total - done), self.timeline.device.name))
+            if done > first:
+                self._checkpoint(done)
+        report(Progress(done, self.total, 0.0, self.timeline.device.name))
+        return done == self.total
+
+
+def bake(
+    job: Job,
+    device: str = "auto",
+    report: Callable[[Progress], object] = lambda progress: None,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> bool:
+    """Write whatever frames the job still lacks. False if it was cancelled first."""
+    return Baker(job, device).run(report, cancelled)

@@ -1,0 +1,171 @@
+"""A bake's frames as EXR sequences. docs/cache.md gives the layout."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels.backends.device import Floats
+from .errors import InputError
+from .seabed import Layout, resample
+from .spray import Drops
+from .surface import Frame
+
+VERSION = 1
+LAYERS = ("surface", "shading", "motion")
+DROP_LAYERS = ("drops", "throw")
+FILE = re.compile(rf"(lead_)?({'|'.join(LAYERS + DROP_LAYERS)})_\d{{6}}\.exr")
+MARK_BASE = 1024  # the mark's numbers are split into digits that a half float holds exactly
+
+
+def frame_path(folder: Path, layer: str, index: int) -> Path:
+    """Files count from 1, whatever the scene's first frame."""
+    return folder / f"{layer}_{index + 1:06}.exr"
+
+
+def mark(stamp: int, index: int) -> tuple[int, int, int, int]:
+    """Which bake and frame an image is. A missing file reads as zeros, which no mark is."""
+    return stamp // MARK_BASE + 1, stamp % MARK_BASE, index // MARK_BASE, index % MARK_BASE
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that becomes `path` only once it is whole."""
+    draft = path.with_name(f"draft-{os.getpid()}-{threading.get_ident()}-{path.name}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _write(path: Path, pixels: Floats, stamp: int, index: int, exact_to: float = np.inf) -> None:
+    """The mark fills the bottom row, which is last in the file and so the first to be cut off."""
+    import OpenImageIO
+
+    kind = np.float16 if max(pixels.max(), -pixels.min()) <= exact_to else np.float32
+    rows, columns, _ = pixels.shape
+    stored = np.empty((rows + 1, columns, 4), np.float32)
+    stored[:-1], stored[-1] = pixels[::-1], mark(stamp, index)
+    spec = OpenImageIO.ImageSpec(columns, rows + 1, 4, "half" if kind is np.float16 else "float")
+    spec.attribute("compression", "zip:2")
+    spec.attribute("DateTime", "2000:01:01 00:00:00")  # equal frames make equal files
+    spec.attribute("swashline:version", VERSION)
+    with replacing(path) as draft:
+        output = OpenImageIO.ImageOutput.create("exr")
+        output.threads = 1
+        if not (output.open(str(draft), spec) and output.write_image(stored) and output.close()):
+            raise OSError(f"Cannot write {path}: {output.geterror()}. Free some disk space, or choose another folder.")
+        if problem(draft, stamp, index):  # the library does not report a failed last write
+            raise OSError(f"{path} was cut short. Free some disk space, and bake again to resume.")
+
+
+def _read(path: Path, last_row_only: bool = False) -> Floats | None:
+    import OpenImageIO
+
+    image = OpenImageIO.ImageInput.open(str(path))
+    if not image:
+        OpenImageIO.geterror()
+        return None
+    rows = image.spec().height
+    pixels = image.read_scanlines(0, 0, rows - 1 if last_row_only else 0, rows, 0, 0, 4, "float")
+    image.geterror()
+    image.close()
+    return pixels
+
+
+def problem(path: Path, stamp: int, index: int) -> str:
+    """What is wrong with an image, or nothing."""
+    if not path.exists():
+        return "is missing"
+    pixels = _read(path, last_row_only=True)
+    if pixels is None:
+        return "is cut short or damaged"
+    return "" if tuple(pixels[-1, 0]) == mark(stamp, index) else "belongs to another bake or frame"
+
+
+def _rounded(values: Floats, step: Any) -> Floats:
+    """Fewer significant bits make far smaller files."""
+    values *= 1 / np.asarray(step, np.float32)
+    np.rint(values, out=values)
+    values *= np.asarray(step, np.float32)
+    values += 0.0  # no negative zeros
+    return values
+
+
+def _halved(values: Floats) -> Floats:
+    """Every second vertex, with the last row and column repeated if need be."""
+    rows, columns = (np.minimum(np.arange(size // 2) * 2, size - 1) for size in values.shape[:2])
+    return values[rows[:, None], columns]
+
+
+def quarters(shape: tuple[int, int]) -> list[tuple[slice, slice]]:
+    """Where the tracer and the two parts of the drift lie in the motion layer's alpha."""
+    rows, columns = shape[0] // 2, shape[1] // 2
+    return [np.s_[:rows, :columns], np.s_[:rows, columns : 2 * columns], np.s_[rows : 2 * rows, :columns]]
+
+
+class Cache:
+    def __init__(self, folder: Path, layout: Layout, stamp: int, layers: tuple[str, ...] = LAYERS) -> None:
+        self.folder, self.layout, self.stamp, self.layers = folder, layout, stamp, layers
+        self.step = min(2.0**-9, 2.0 ** np.floor(np.log2(layout.cell / 128)))
+        self._rest = layout.x.astype(np.float32), layout.y.astype(np.float32)[:, None]
+
+    def _layers(self, frame: Frame, drops: Drops | None) -> Iterator[tuple[str, Floats, float]]:
+        """Each image, and how large its numbers may be before they need full floats."""
+        pixels, step = np.empty((*self.layout.mesh_shape, 4), np.float32), self.step
+        speed_step = 2.0 ** np.round(np.log2(np.sqrt(step) / 1.4))
+        pixels[..., :3], pixels[..., 3] = frame.position, frame.foam
+        pixels[..., 0] -= self._rest[0]
+        pixels[..., 1] -= self._rest[1]
+        yield "surface", _rounded(pixels, (step, step, step, 2**-7)), max(2048 * step, 1)
+        pixels[..., :2], pixels[..., 2], pixels[..., 3] = frame.normal[..., :2], frame.jacobian, frame.wet
+        yield "shading", _rounded(pixels, (2**-8, 2**-8, 2**-6, 2**-6)), np.inf
+        pixels[..., :3], pixels[..., 3] = frame.velocity, 0
+        parts = (frame.tracer, 2**-6), (frame.drift[..., 0], 4 * step), (frame.drift[..., 1], 4 * step)
+        for quarter, (values, size) in zip(quarters(self.layout.mesh_shape), parts, strict=True):
+            pixels[..., 3][quarter] = _rounded(_halved(values), size)
+        yield "motion", _rounded(pixels, (speed_step, speed_step, speed_step, 2.0**-20)), np.inf
+        if drops:
+            yield "drops", _rounded(np.dstack([drops.position, drops.size]), (2 * step,) * 3 + (2**-6,)), 0
+            yield "throw", _rounded(np.dstack([drops.velocity, 0 * drops.size]), 2 * speed_step), np.inf
+
+    def write(self, index: int, frame: Frame, drops: Drops | None, prefix: str = "") -> None:
+        for layer, pixels, exact_to in self._layers(frame, drops):
+            _write(frame_path(self.folder, prefix + layer, index), pixels, self.stamp, index, exact_to)
+
+    def fault(self, index: int) -> str:
+        """A sentence on the first unusable file of a frame, or nothing."""
+        for layer in self.layers:
+            path = frame_path(self.folder, layer, index)
+            if found := problem(path, self.stamp, index):
+                return f"{path.name} {found}"
+        return ""
+
+    def _pixels(self, layer: str, index: int) -> NDArray[np.float32]:
+        path = frame_path(self.folder, layer, index)
+        pixels = _read(path)
+        if pixels is None or tuple(pixels[-1, 0]) != mark(self.stamp, index):
+            raise InputError(f"{path} {problem(path, self.stamp, index) or 'is damaged'}. Bake again.")
+        return pixels[-2::-1]
+
+    def read(self, index: int, prefix: str = "") -> Frame:
+        surface, shading, motion = (self._pixels(prefix + layer, index) for layer in LAYERS)
+        position = surface[..., :3].copy()
+        position[..., 0] += self._rest[0]
+        position[..., 1] += self._rest[1]
+        normal = np.dstack([shading[..., :2], np.sqrt(np.maximum(1 - np.square(shading[..., :2]).sum(-1), 0))])
+        whole = tuple(np.arange(size) / 2 for size in self.layout.mesh_shape)
+        halves = tuple(np.arange(size // 2, dtype=float) for size in self.layout.mesh_shape)
+        tracer, *drift = (resample(motion[..., 3][part], halves, whole) for part in quarters(self.layout.mesh_shape))  # type: ignore[arg-type]
+        return Frame(position, normal, motion[..., :3], np.dstack(drift), shading[..., 2], surface[..., 3], tracer, shading[..., 3])
+
+    def read_drops(self, index: int, prefix: str = "") -> Drops:
+        drops, throw = (self._pixels(prefix + layer, index) for layer in DROP_LAYERS)
+        return Drops(drops[..., :3], throw[..., :3], drops[..., 3])

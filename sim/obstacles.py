@@ -1,0 +1,81 @@
+"""Solid things in the water. What stands on the bed raises it; what floats above it presses on the water."""
+
+import numpy as np
+
+from ..kernels.backends.device import Floats, Region
+from ..kernels.obstacles import Shifting, shift_bed
+from ..kernels.step import WALL
+from .chart import blurred
+from .footprint import footprint
+from .seabed import Array, smoothstep
+from .setup import Body
+from .simulation import Simulation
+
+
+class Obstacles:
+    def __init__(self, simulation: Simulation, bodies: list[Body], moving: bool) -> None:
+        self.simulation, self.bodies = simulation, bodies
+        self.moving = moving or any(np.ptp(track, axis=0).any() for body in bodies for track in body.tracks.values())
+        grid = simulation.grid
+        self.ground = grid.get("bed").copy()
+        self.bed, self.head, self.wash = self.ground.copy(), np.zeros_like(self.ground), np.zeros_like(self.ground)
+        grid.set("next_bed", self.ground, WALL)
+        grid.set("head", self.head)
+        grid.add("wash")
+        simulation.also_saved += ["bed", "head"]
+        self._everywhere = Region(grid.shape)
+        self._used = slice(0, grid.shape[0])  # the rows that may differ from bare ground
+
+    def forget(self) -> None:
+        """After a jump in time, any row may be out of date."""
+        self._used = slice(0, self.simulation.grid.shape[0])
+
+    def _level(self, part: tuple[slice, slice], outside: Array) -> float:
+        """The level that a body floats in: the tide at sea, and inland that of the water round it."""
+        simulation = self.simulation
+        if self.ground[part].min() < simulation.controls.tide:
+            return simulation.controls.tide
+        surface = simulation.grid.peek("surface")[part]
+        wet = outside & (surface - self.ground[part] > simulation.controls.min_depth)
+        return float(np.median(surface[wet])) if wet.any() else -np.inf
+
+    def _press(self, body: Body, index: int, seconds: float) -> slice:
+        simulation, points = self.simulation, body.placed(index)
+        part, top, bottom = footprint(points, body.triangles, *simulation.centres, margin=4)
+        if not top.size:
+            return part[0]
+        ground, level = self.ground[part], self._level(part, np.isinf(top))
+        standing = bottom < ground + 0.1 * simulation.cell_size
+        self.bed[part] = np.where(standing, np.maximum(top, self.bed[part]), self.bed[part])
+        draught = np.where(standing, 0, np.maximum(np.minimum(top, level) - bottom, 0))
+        # A sharp-edged hull would shed a ripple at each cell that it enters.
+        head = np.minimum(blurred(draught, 1, passes=1), 0.8 * np.maximum(level - ground, 0))
+        self.head[part] = np.maximum(self.head[part], np.where(standing, 0, head))
+        speed = np.linalg.norm(points - body.placed(index - 1), axis=1).max() / seconds
+        piercing = (bottom < level) & (top > level)
+        lively = np.sqrt(simulation.controls.gravity * max(draught.max(), simulation.cell_size))
+        wash = 0.85 * smoothstep(speed, 0.2 * lively, 1.5 * lively) * np.minimum(2 * blurred(piercing * 1.0, 1, 1), 1)
+        self.wash[part] = np.maximum(self.wash[part], wash)
+        return part[0]
+
+    def place(self, index: int, seconds: float, floating: tuple[Floats, slice] | None = None) -> None:
+        """Move everything to a frame. `floating` is the floats' own head, and the rows that hold it."""
+        simulation, grid, old = self.simulation, self.simulation.grid, self._used
+        self.bed[old], self.head[old], self.wash[old] = self.ground[old], 0, 0
+        spans = [self._press(body, index, seconds) for body in self.bodies if body.at("present", index)]
+        if floating:
+            head, rows = floating
+            room = 0.8 * np.maximum(grid.peek("surface")[rows] + self.head[rows] - self.ground[rows], 0)
+            self.head[rows] += np.minimum(head[rows], np.maximum(room, -0.8 * self.ground[rows]))
+            spans.append(rows)
+        self._used = slice(min((s.start for s in spans), default=0), max((s.stop for s in spans), default=0))
+        rows = slice(min(old.start, self._used.start), max(old.stop, self._used.stop))
+        grid.update("next_bed", self.bed, rows, WALL)
+        grid.update("head", self.head, rows)
+        grid.update("wash", self.wash, rows)
+        if index == 0:  # things start in the water, with no splash
+            grid.set("surface", np.maximum(grid.get("surface") - self.head, self.ground), WALL)
+        grid.send(Shifting(lifting=index > 0))
+        grid.run("shift", lambda: [grid.launch(shift_bed, self._everywhere)])
+        if index == 0:
+            simulation.solver.measure()

@@ -1,0 +1,73 @@
+"""Plays a timeline in any order: scrubbing, jumping and motion blur give what playing would."""
+
+import math
+from collections import OrderedDict
+
+import numpy as np
+
+from .spray import Drops
+from .timeline import Moment, State, Timeline
+
+CHECKPOINT_BYTES = 1 << 30
+RECENT = 3  # motion blur asks for the frames on both sides, in any order
+
+
+def between(first: Moment, second: Moment, share: float, seconds: float) -> Moment:
+    """A subframe. Drops are born and land between frames, so they coast from the nearer one."""
+    drops, lag = (first.drops, share) if share < 0.5 else (second.drops, share - 1)
+    if drops:
+        drops = Drops(drops.position + drops.velocity * np.float32(lag * seconds), *drops[1:])
+    return Moment(first.frame.towards(second.frame, share), drops, first.poses + share * (second.poses - first.poses))
+
+
+class Player:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self._checkpoints: dict[int, State] = {}
+        self._spacing = 24
+        self._recent: OrderedDict[int, Moment] = OrderedDict()
+
+    def _keep(self) -> None:
+        """Checkpoints thin out as they fill their budget, so memory stays bounded."""
+        state = self._checkpoints[self.timeline.index] = self.timeline.save()
+        room = max(CHECKPOINT_BYTES // sum(part.nbytes for part in state.values()), 2)
+        while len(self._checkpoints) > room:
+            self._spacing *= 2
+            self._checkpoints = {at: kept for at, kept in self._checkpoints.items() if at % self._spacing == 0}
+
+    def _whole(self, index: int) -> Moment:
+        timeline = self.timeline
+        if index in self._recent:
+            return self._recent[index]
+        if timeline.has_memory:
+            if not self._checkpoints:
+                timeline.seek(0)
+                self._keep()
+            nearest = max(at for at in self._checkpoints if at <= index)
+            if not nearest <= timeline.index <= index:
+                timeline.restore(self._checkpoints[nearest])
+            while (stop := (timeline.index // self._spacing + 1) * self._spacing) <= index:
+                timeline.seek(stop)
+                self._keep()
+        return timeline.moment(index)
+
+    def _kept(self, index: int) -> Moment:
+        if index not in self._recent:
+            self._recent[index] = self._whole(index).copy()
+            if len(self._recent) > RECENT:
+                self._recent.popitem(last=False)
+        self._recent.move_to_end(index)
+        return self._recent[index]
+
+    def at(self, frame: float) -> Moment:
+        """The water at a frame or subframe of the scene. Before the first, a simulation waits."""
+        setup = self.timeline.setup
+        index = frame - setup.first_frame
+        if self.timeline.has_memory:
+            index = max(index, 0)
+            self.timeline.require_reachable(math.ceil(index))
+        whole = math.floor(index)
+        if index == whole:
+            return self._whole(whole)
+        seconds = setup.controls_at(whole).time_scale / setup.fps
+        return between(self._kept(whole), self._kept(whole + 1), index - whole, seconds)
