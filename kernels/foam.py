@@ -46,8 +46,10 @@ def foam_birth(f: Carried, depth: float, speed: float, p: Ageing) -> float:
     celerity = sqrt(p.gravity * max(depth, p.film))
     piling = -outflow(f.flux_x, f.flux_y) / (p.dx * celerity)
     converging = 0.85 * ramp(piling, 0.2, 0.55)
-    front = ramp(here(f.breaking), 0.55, 1.0)
-    return max(front, converging) * ramp(speed, 0.05 * p.lively, 0.45 * p.lively)
+    front = ramp(here(f.breaking), 0.8, 1.0)
+    # A bore a few centimetres high makes only a thin froth.
+    size = mix(0.55, 1.0, ramp(celerity, 0.3 * p.lively, 1.3 * p.lively))
+    return size * max(front, converging) * ramp(speed, 0.05 * p.lively, 0.45 * p.lively)
 
 
 @pointwise
@@ -66,7 +68,7 @@ def carry_foam(f: Carried, p: Ageing) -> None:
     born = covered * foam_birth(f, depth, speed, p)
     foam = nearby(f.foam, right, up)
     gathering = clamp(0.5 * cells * outflow(f.u, f.v), -0.05, 0.05)
-    bursting = p.dt * p.foam_rate * (mix(3.0, 0.75, covered) + 6.0 * foam * foam * foam)
+    bursting = p.dt * p.foam_rate * (mix(3.0, 1.0, covered) + 7.0 * foam * foam)
     foam = max(min(foam * (1.0 + gathering * (1.0 - foam)) / (1.0 + bursting), 1.0), born)
 
     # The pattern is let go where thick foam hides it, or where there is none to show it.

@@ -75,7 +75,7 @@ def shore_water(waves: Sums, spot: Spot, way: Approach, p: Sea) -> Water:
     young = (1.0 - age) * (1.0 - age)
     white = ramp(age, 0.0, 0.05) * young * young
     surf = breaking * ramp(amplitude, 0.0, 0.3 * p.swash)
-    foam = surf * (0.27 + 0.73 * white) * (1.0 - ramp(-way.depth - level, 0.0, 0.2 * p.swash))
+    foam = surf * (0.2 + 0.8 * white) * (1.0 - ramp(-way.depth - level, 0.0, 0.2 * p.swash))
     covered = ramp(way.depth + level, -0.4 * p.swash, 0.0)
     wet = max(covered, 0.7 * ramp(way.depth + 1.6 * p.swash * way.gain, 0.0, 0.5 * p.swash))
     pace = scale * min(1.0, 2.5 * shortening)  # a swash is no faster than the bore that fed it

@@ -11,7 +11,7 @@ import numpy as np
 
 from .errors import InputError
 from .job import POSES_FILE, RESUME_FILE, Job, read_arrays, remove_drafts, write_arrays
-from .seabed import smoothstep
+from .arrays import smoothstep
 from .spray import Drops
 from .timeline import Moment, Timeline
 
@@ -75,7 +75,7 @@ class Baker:
     def _store(self, index: int, moment: Moment) -> None:
         frame, drops, _ = moment
         if index < self.overlap:
-            self.cache.write(index, frame, drops, LEAD)
+            self.cache.write(index, frame, drops, self.job.setup.clock_at(index), LEAD)
         if index >= self.job.frames:
             index -= self.job.frames
             frame = frame.towards(self.cache.read(index, LEAD), self._share(index))
@@ -83,7 +83,7 @@ class Baker:
                 handed_over = np.arange(drops.size.size).reshape(drops.size.shape) * 0.618034 % 1 < self._share(index)
                 pairs = zip(self.cache.read_drops(index, LEAD), drops, strict=True)
                 drops = Drops(*(np.where(handed_over.T, lead.T, tail.T).T for lead, tail in pairs))
-        self.cache.write(index, frame, drops)
+        self.cache.write(index, frame, drops, self.job.setup.clock_at(index))
 
     def run(self, report: Callable[[Progress], object], cancelled: Callable[[], bool]) -> bool:
         remove_drafts(self.job.folder)

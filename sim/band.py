@@ -14,7 +14,8 @@ from .controls import Controls
 from .edges import Driver, TimeSeries
 from .grid import Grid
 from .ocean import Ocean
-from .seabed import APRON, SIDES, Array, edge_of
+from .arrays import Array
+from .seabed import APRON, SIDES, edge_of
 
 WAVELENGTHS = 0.9  # the band's width
 ABSORPTION = 4.5  # the relaxation rate over the wave speed, summed across the band

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from ..kernels.backends.device import Floats
 from .errors import InputError
-from .seabed import Layout, resample
+from .arrays import resample
+from .seabed import Layout
 from .spray import Drops
 from .surface import Frame
 
@@ -45,7 +46,7 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _write(path: Path, pixels: Floats, stamp: int, index: int, exact_to: float = np.inf) -> None:
+def _write(path: Path, pixels: Floats, stamp: int, index: int, clock: float, exact_to: float) -> None:
     """The mark fills the bottom row, which is last in the file and so the first to be cut off."""
     import OpenImageIO
 
@@ -53,6 +54,7 @@ def _write(path: Path, pixels: Floats, stamp: int, index: int, exact_to: float =
     rows, columns, _ = pixels.shape
     stored = np.empty((rows + 1, columns, 4), np.float32)
     stored[:-1], stored[-1] = pixels[::-1], mark(stamp, index)
+    stored[-1, 1:] = clock // 64, clock % 64 * 16 // 1, clock * 16 % 1, 1
     spec = OpenImageIO.ImageSpec(columns, rows + 1, 4, "half" if kind is np.float16 else "float")
     spec.attribute("compression", "zip:2")
     spec.attribute("DateTime", "2000:01:01 00:00:00")  # equal frames make equal files
@@ -136,9 +138,9 @@ class Cache:
             yield "drops", _rounded(np.dstack([drops.position, drops.size]), (2 * step,) * 3 + (2**-6,)), 0
             yield "throw", _rounded(np.dstack([drops.velocity, 0 * drops.size]), 2 * speed_step), np.inf
 
-    def write(self, index: int, frame: Frame, drops: Drops | None, prefix: str = "") -> None:
+    def write(self, index: int, frame: Frame, drops: Drops | None, clock: float, prefix: str = "") -> None:
         for layer, pixels, exact_to in self._layers(frame, drops):
-            _write(frame_path(self.folder, prefix + layer, index), pixels, self.stamp, index, exact_to)
+            _write(frame_path(self.folder, prefix + layer, index), pixels, self.stamp, index, clock, exact_to)
 
     def fault(self, index: int) -> str:
         """A sentence on the first unusable file of a frame, or nothing."""

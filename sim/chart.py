@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ..kernels import travel
 from ..kernels.shore import BREAKER_AMPLITUDE
-from .seabed import SIDES, Array, Seabed, edge_of, resample, smoothstep
+from .arrays import Array, blurred, resample, smoothstep, spaced_nodes
+from .seabed import SIDES, Seabed, edge_of
 
 MOST_NODES = 768
 NEVER = 1.0e12
@@ -46,20 +47,6 @@ class Chart:
         }
 
 
-def blurred(values: Array, radius: int, passes: int = 2) -> Array:
-    """Repeated box filters, which approach a Gaussian."""
-    for _ in range(2 * passes):
-        sums = np.cumsum(np.pad(values, ((radius + 1, radius), (0, 0)), mode="edge"), axis=0)
-        values = ((sums[2 * radius + 1 :] - sums[: -2 * radius - 1]) / (2 * radius + 1)).T
-    return np.ascontiguousarray(values)
-
-
-def _nodes(axis: Array, spacing: float) -> NDArray[np.int64]:
-    """Indices of the vertices that lie about `spacing` apart, or further where the mesh is coarser."""
-    _, first = np.unique(np.floor((axis - axis[len(axis) // 2]) / spacing + 1e-6), return_index=True)
-    return np.union1d(first, [len(axis) - 1])
-
-
 def _sources(seabed: Seabed, swell: Swell, depth: Array) -> NDArray[np.bool_]:
     """The points of the horizon where the open sea comes in."""
     along_x, along_y = np.cos(swell.direction), np.sin(swell.direction)
@@ -75,7 +62,7 @@ def analyse(seabed: Seabed, swell: Swell) -> Chart:
 
     layout = seabed.layout
     stride = max(1, int(swell.length / 40 / layout.cell), -(-max(layout.shape) // MOST_NODES))
-    rows, columns = _nodes(layout.y, stride * layout.cell), _nodes(layout.x, stride * layout.cell)
+    rows, columns = spaced_nodes(layout.y, stride * layout.cell), spaced_nodes(layout.x, stride * layout.cell)
     y, x = layout.y[rows], layout.x[columns]
     true_depth = -seabed.heights[np.ix_(rows, columns)].astype(float)
     # Land counts as very shallow water, so that a swash has a phase too.

@@ -47,9 +47,9 @@ def open_device(choice: str | Device) -> Device:
     return _cpu()
 
 
-def require_memory(device: Device, needed: int, shape: tuple[int, int]) -> None:
-    if needed > (free := device.free_memory()):
+def require_memory(place: str, free: int, needed: int, shape: tuple[int, int]) -> None:
+    if needed > free:
         raise InputError(
             f"A grid of {shape[1]} by {shape[0]} cells needs {needed / 1e9:.1f} GB of memory, and "
-            f"{device.name} has {free / 1e9:.1f} GB free. Raise the cell size or shrink the domain."
+            f"{place} has {free / 1e9:.1f} GB free. Raise the cell size or shrink the domain."
         )

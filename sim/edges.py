@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from ..kernels.step import BETA, GAMMA
 from .dispersion import EARTH_GRAVITY, shallow_wavenumber, solver_wavenumber
 from .errors import InputError, require_choice, require_positive
-from .seabed import SIDES, Array
+from .arrays import Array
+from .seabed import SIDES
 
 MOST_SAMPLES = 2**15
 

@@ -10,7 +10,8 @@ from ..kernels.backends.device import Floats
 from .errors import InputError
 from .footprint import heights_over
 from .query import probe_rows
-from .seabed import Array, Seabed
+from .arrays import Array
+from .seabed import Seabed
 from .setup import Body
 from .surface import Frame
 

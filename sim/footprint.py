@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels import raster
-from .seabed import Array
+from .arrays import Array
 
 
 def heights_over(points: Array, triangles: NDArray[np.int32], y: Array, x: Array) -> tuple[Array, Array]:

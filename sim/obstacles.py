@@ -5,9 +5,9 @@ import numpy as np
 from ..kernels.backends.device import Floats, Region
 from ..kernels.obstacles import Shifting, shift_bed
 from ..kernels.step import WALL
-from .chart import blurred
+from .arrays import blurred
 from .footprint import footprint
-from .seabed import Array, smoothstep
+from .arrays import Array, smoothstep
 from .setup import Body
 from .simulation import Simulation
 

@@ -12,7 +12,8 @@ from .controls import Controls
 from .dispersion import linear_wavenumber, shallow_wavenumber, solver_wavenumber
 from .errors import InputError
 from .sea import SeaState
-from .seabed import Array, Seabed
+from .arrays import Array
+from .seabed import Seabed
 from .spectrum import components, peak_wave
 
 DEEPEST_KH = 2.0  # the peak wave barely feels a deeper bed, so the solver is spared it

@@ -59,12 +59,15 @@ class Player:
         self._recent.move_to_end(index)
         return self._recent[index]
 
+    def index_of(self, frame: float) -> float:
+        """Before its first frame, a simulation waits."""
+        index = frame - self.timeline.setup.first_frame
+        return max(index, 0) if self.timeline.has_memory else index
+
     def at(self, frame: float) -> Moment:
-        """The water at a frame or subframe of the scene. Before the first, a simulation waits."""
-        setup = self.timeline.setup
-        index = frame - setup.first_frame
+        """The water at a frame or subframe of the scene."""
+        setup, index = self.timeline.setup, self.index_of(frame)
         if self.timeline.has_memory:
-            index = max(index, 0)
             self.timeline.require_reachable(math.ceil(index))
         whole = math.floor(index)
         if index == whole:

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..kernels import probe
 from .errors import InputError
-from .seabed import Array, Layout
+from .arrays import Array
+from .seabed import Layout
 from .surface import Frame
 
 

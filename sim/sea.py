@@ -39,6 +39,11 @@ def wind_sea(speed: float, direction: float = 0.0, fetch: float = 1e9, spread: f
     return WaveSystem(height * length, period * speed / EARTH_GRAVITY, direction, spread, spectrum)
 
 
+def following_wind(swell_height: float, direction: float, spectrum: str = "jonswap") -> WaveSystem:
+    """A light wind sea in proportion to a swell. It adds 3% to the height."""
+    return WaveSystem(0.25 * swell_height, 2.3 * math.sqrt(swell_height), direction, 0.55, spectrum)
+
+
 @dataclass(frozen=True)
 class GerstnerWave:
     amplitude: float
@@ -75,6 +80,11 @@ class SeaState(WaveSystem):
         require_number("The seed", self.seed, 0)
         if len(self.waves) > MOST_GERSTNER_WAVES:
             raise InputError(f"There are {len(self.waves)} Gerstner waves. Use at most {MOST_GERSTNER_WAVES}.")
+
+    @property
+    def size(self) -> float:
+        """The height of its largest part."""
+        return max((2 * wave.amplitude for wave in self.waves), default=self.main.height)
 
     @property
     def main(self) -> WaveSystem:

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..kernels.language import BLOCK
+from .arrays import Array, smoothstep
 from .errors import InputError, require_positive
 
-Array = NDArray[np.float64]
 SIDES = ("west", "east", "south", "north")  # -x, +x, -y, +y
 APRON = 16  # uniform cells beyond the domain, over which the solver fades into the analytic sea
 HORIZON = 30_000.0
@@ -130,11 +130,6 @@ def edge_of(array: NDArray[Any], side: str) -> NDArray[Any]:
     return {"west": array[:, 0], "east": array[:, -1], "south": array[0], "north": array[-1]}[side]
 
 
-def smoothstep(value: Any, low: float, high: float) -> Any:
-    share = np.clip((value - low) / (high - low), 0, 1)
-    return share * share * (3 - 2 * share)
-
-
 def continued(bed: Array, layout: Layout) -> Seabed:
     """A bed with nothing known beyond it. Coasts run straight on; seaward sides level off."""
     heights = layout.extrude(bed)
@@ -151,22 +146,3 @@ def continued(bed: Array, layout: Layout) -> Seabed:
     return Seabed(layout, heights)
 
 
-def resample(values: NDArray[Any], old: tuple[Array, Array], new: tuple[Array, Array], smooth: bool = False) -> NDArray[np.float32]:
-    """Interpolate from the axes `old` (y, x) to `new`: linearly, or with a continuous slope."""
-    for axis in (1, 0):
-        source, target = old[axis], np.clip(new[axis], old[axis][0], old[axis][-1])
-        if len(source) == 1:
-            values = np.repeat(values, len(target), axis)
-            continue
-        index = np.clip(np.searchsorted(source, target, "right") - 1, 0, len(source) - 2)
-        shape = (1, -1) if axis else (-1, 1)
-        span = np.diff(source)[index].reshape(shape)
-        share = ((target - source[index]).reshape(shape) / span).astype(np.float32)
-        low, high = values.take(index, axis), values.take(index + 1, axis)
-        result = low * (1 - share) + high * share
-        if smooth:
-            slopes, rise = np.gradient(values, source, axis=axis), high - low
-            leaving, arriving = (slopes.take(index + n, axis) * span - rise for n in (0, 1))
-            result += share * (1 - share) * (leaving * (1 - share) - arriving * share)
-        values = result
-    return values.astype(np.float32, copy=False)

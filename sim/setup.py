@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from .controls import NAMES, Controls
 from .errors import InputError, require_choice, require_number, require_positive
 from .sea import GerstnerWave, SeaState, WaveSystem
-from .seabed import Array, Layout, Seabed
+from .arrays import Array
+from .seabed import Layout, Seabed
 
 MODES = ("SIMULATED", "INSTANT")
 ROLES = ("OBSTACLE", "FLOAT", "SOURCE", "VOLUME")
@@ -82,13 +83,13 @@ class Setup:
     def controls_at(self, index: int) -> Controls:
         return Controls(**{name: track_at(track, index).item() for name, track in self.controls.items()})
 
-    def clock_at(self, index: int) -> float:
+    def clock_at(self, index: float) -> float:
         """The waves' own time at a frame, with no need to step there."""
         scale, gravity = (self.controls.get(name, np.ones(1)) for name in ("time_scale", "gravity"))
         frames = np.arange(max(len(scale), len(gravity)))
         rates = scale.take(frames, mode="clip") * np.sqrt(gravity.take(frames, mode="clip") / gravity[0])
-        known = min(max(index, 0), len(rates) - 1)
-        return float(rates[1 : known + 1].sum() + (index - known) * rates[known]) / self.fps
+        known = min(max(int(index), 0), len(rates) - 1)
+        return float(rates[1 : known + 1].sum() + (index - known) * rates.take(known + (index > 0), mode="clip")) / self.fps
 
     def looped_sea(self) -> SeaState:
         return replace(self.sea, loop=self.clock_at(self.loop_frames)) if self.loop_frames else self.sea

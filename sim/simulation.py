@@ -22,7 +22,8 @@ from .forcing import Forces, Source
 from .grid import Grid
 from .ocean import Ocean
 from .sea import SeaState
-from .seabed import Array, Layout, Seabed, checked_array, continued, resample
+from .arrays import Array, resample
+from .seabed import Layout, Seabed, checked_array, continued
 from .solver import STATE, Solver
 
 CARRIED = ("foam", "tracer", "drift_x", "drift_y")
@@ -53,7 +54,7 @@ class Simulation:
         walls = tuple(side for side, kind in sides.items() if kind == "wall")
         layout = bed.layout if isinstance(bed, Seabed) else Layout(np.shape(bed), cell_size, walls)  # type: ignore[arg-type]
         self.device = open_device(device)
-        require_memory(self.device, BYTES_A_CELL * math.prod(layout.shape), layout.shape)
+        require_memory(self.device.name, self.device.free_memory(), BYTES_A_CELL * math.prod(layout.shape), layout.shape)
         if not isinstance(bed, Seabed):
             bed = continued(checked_array("The bed", bed, layout.shape) - sea_level, layout)
         self.seabed, self.sea_level, self.cell_size = bed, sea_level, layout.cell

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Array
 from .dispersion import linear_frequency, linear_wavenumber
 from .sea import SeaState, WaveSystem
 
-Array = NDArray[np.float64]
 GOLDEN = (5**0.5 - 1) / 2
 SHARPEST = 1.6  # sideways motion over height at full choppiness; real orbits have 1
 

@@ -1,6 +1,5 @@
 """Draws frames: the mesh's vertices and attributes at one moment."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +8,10 @@ from numpy.typing import NDArray
 from ..kernels.backends.device import Device, Floats, padded
 from ..kernels.surface import draw_surface
 from .controls import Controls
-from .devices import require_memory
 from .grid import Grid
 from .ocean import Ocean
-from .seabed import APRON, smoothstep
+from .arrays import smoothstep
+from .seabed import APRON
 from .simulation import Simulation
 
 BYTES_A_VERTEX = 76
@@ -47,7 +46,6 @@ class Surface:
         self, ocean: Ocean, device: Device, simulation: Simulation | None = None, height_map: NDArray[Any] | None = None
     ) -> None:
         layout = ocean.seabed.layout
-        require_memory(device, BYTES_A_VERTEX * math.prod(layout.mesh_shape), layout.shape)
         self.ocean, self.simulation = ocean, simulation
         self.grid = grid = Grid(device, layout.mesh_shape)
         grid.set("ground", ocean.seabed.heights, None)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 
 from ..kernels.backends.device import Device
@@ -12,7 +13,8 @@ from .floats import Fleet
 from .footprint import footprint
 from .obstacles import Obstacles
 from .ocean import Ocean
-from .seabed import Array, Layout
+from .arrays import Array
+from .seabed import Layout
 from .setup import MOST_FRAMES, Body, Setup
 from .simulation import BYTES_A_CELL, Simulation
 from .spray import Drops, Spray
@@ -37,13 +39,18 @@ def memory_needed(layout: Layout, mode: str) -> int:
     return vertices * (BYTES_A_VERTEX + (mode == "SIMULATED") * BYTES_A_CELL)
 
 
+def require_room(layout: Layout, mode: str) -> None:
+    """Before any work: whatever the device, a scene's arrays also pass through main memory."""
+    require_memory("main memory", psutil.virtual_memory().available, memory_needed(layout, mode), layout.shape)
+
+
 class Timeline:
     """`index` counts frames from the setup's first."""
 
     def __init__(self, setup: Setup, device: str | Device = "auto") -> None:
         self.setup, self.device, self.index = setup, open_device(device), 0
         layout, controls, sea = setup.seabed.layout, setup.controls_at(0), setup.looped_sea()
-        require_memory(self.device, memory_needed(layout, setup.mode), layout.shape)
+        require_memory(self.device.name, self.device.free_memory(), memory_needed(layout, setup.mode), layout.shape)
         controls.check()
         floats = setup.with_role("FLOAT")
         self.fleet = Fleet(floats, setup.seabed, controls.gravity) if floats else None

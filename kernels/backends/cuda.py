@@ -11,7 +11,7 @@ from cuda.bindings import driver
 from numpy.typing import ArrayLike
 
 from ..language import Kernel
-from . import ptx
+from . import ptx, source
 from .device import Buffer, Device, DeviceError, Floats, Region, argument_words, cut_tiles
 
 OLDEST_DRIVER = 12090  # CUDA 12.9, the version of the PTX
@@ -67,8 +67,8 @@ class _Owned:
 
 
 @cache
-def _function(kernel: Kernel) -> Any:
-    module = _call(driver.cuModuleLoadData, ptx.text_for(kernel).encode() + b"\0")
+def _function(kernel: Kernel, rows: tuple[tuple[int, int], ...] = ()) -> Any:
+    module = _call(driver.cuModuleLoadData, ptx.with_constants(ptx.text_for(kernel), dict(rows)).encode() + b"\0")
     return _call(driver.cuModuleGetFunction, module, ptx.ENTRY.encode())
 
 
@@ -139,7 +139,10 @@ class Cuda(Device):
             values = np.array(words, np.int64)  # little-endian, so a slot also serves as an int32
             slots = values.ctypes.data + 8 * np.arange(len(words), dtype=np.int64)
             node = driver.CUDA_KERNEL_NODE_PARAMS()
-            node.func, node.kernelParams = _function(kernel), slots.ctypes.data
+            # With its row lengths known, a stencil reaches each neighbour at a constant offset.
+            names = enumerate(source.arguments(kernel), 1)
+            rows = tuple((n, words[n]) for n, (name, _) in names if name.startswith("row_") and kernel.stages[1:])
+            node.func, node.kernelParams = _function(kernel, rows), slots.ctypes.data
             node.gridDimX, node.blockDimX = boxes.shape[0], ptx.tile_for(kernel).threads
             node.gridDimY = node.gridDimZ = node.blockDimY = node.blockDimZ = 1
             before = [_call(driver.cuGraphAddKernelNode, graph.handle, before, len(before), node)]

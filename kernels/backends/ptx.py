@@ -1,5 +1,6 @@
 """Finds a kernel's PTX: shipped with the extension, or compiled on first use."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,16 @@ class Tile(NamedTuple):
 def tile_for(kernel: Kernel) -> Tile:
     """What one block computes. A staged kernel's scratch must fit 48 KB of shared memory."""
     return Tile(32, 32, 256) if kernel.stages[1:] else Tile(64, 8, 256)
+
+
+def with_constants(text: str, constants: dict[int, int]) -> str:
+    """Fix some integer arguments, by their places, for the driver's compiler to fold."""
+
+    def fixed(load: re.Match[str]) -> str:
+        register, place = load[1], int(load[2])
+        return f"mov.b{64 if 'd' in register else 32} {register}, {constants[place]};" if place in constants else load[0]
+
+    return re.sub(rf"ld\.param\.[us]32\s+(%rd?\d+), \[{ENTRY}_param_(\d+)\];", fixed, text)
 
 
 def file_in(folder: Path, kernel: Kernel) -> Path:

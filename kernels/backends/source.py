@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..language import Field, Kernel
-from .device import ARRAYS, WIDTHS
+from .device import ARRAYS, WIDTHS, DeviceError
 
 KERNELS_FOLDER = Path(__file__).parents[1]
 CACHE_VARIABLE = "SWASHLINE_CACHE"
@@ -23,8 +23,19 @@ def source_hash() -> str:
     return digest.hexdigest()[:16]
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or Path.home() / ".cache" / "swashline")
+
+
 def cache_folder() -> Path:
-    return Path(os.environ.get(CACHE_VARIABLE) or Path.home() / ".cache" / "swashline") / source_hash()
+    folder = cache_root() / source_hash()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DeviceError(
+            f"Cannot keep compiled kernels in {folder} ({error.strerror}). Set {CACHE_VARIABLE} to a writable folder."
+        ) from error
+    return folder
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -1,0 +1,31 @@
+"""Everything that touches Blender. Importing and enabling it loads no Numba."""
+
+import os
+
+import bpy
+
+from ..kernels.backends.source import CACHE_VARIABLE
+from . import bake_operators, first_use, gizmos, handlers, operators, panels, properties
+from .query import sample_water
+from .worker import PACKAGE
+
+__all__ = ["register", "sample_water", "unregister"]
+
+_CLASSES = (*properties.CLASSES, *operators.CLASSES, *bake_operators.CLASSES, *panels.CLASSES, gizmos.Handles)
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
+
+
+def register() -> None:
+    if PACKAGE.startswith("bl_ext."):
+        os.environ.setdefault(CACHE_VARIABLE, bpy.utils.extension_path_user(PACKAGE, path="cache"))
+    _register_classes()
+    for part in (properties, handlers, panels):
+        part.attach()
+
+
+def unregister() -> None:
+    bake_operators.stop_all()
+    first_use.stop()
+    for part in (panels, handlers, properties):
+        part.detach()
+    _unregister_classes()

@@ -1,0 +1,75 @@
+"""Makes a water that suits its terrain."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..sim.errors import require_positive
+from ..sim.fit import OPEN_OCEAN, Fit, fit_water
+from ..sim.seabed import Layout
+from ..sim.timeline import require_room
+from . import first_use, handlers, live, parts
+from .describe import layout_of, metres_per_unit
+from .nodes.ground import shore_material
+from .sampling import sampler, triangles_of
+
+
+def fit_to(scene: Any, terrain: list[Any]) -> Fit:
+    if not terrain:
+        return OPEN_OCEAN
+    with sampler(scene, terrain, scene.frame_start) as copy:
+        points, corners, _ = triangles_of(copy, terrain, np.diag([metres_per_unit(scene)] * 3 + [1.0]))
+    return fit_water(points, corners)
+
+
+def set_terrain(water: Any, terrain: list[Any]) -> None:
+    water.swashline.terrain.clear()
+    for item in terrain:
+        water.swashline.terrain.add().object = item
+
+
+def select_only(context: Any, chosen: Any) -> None:
+    for item in context.selected_objects:
+        item.select_set(False)
+    chosen.select_set(True)
+    context.view_layer.objects.active = chosen
+
+
+def add_water(context: Any, terrain: list[Any], fit: Fit) -> Any:
+    scene, unit = context.scene, metres_per_unit(context.scene)
+    require_positive("The cell size", fit.cell)
+    require_room(Layout((math.ceil(fit.size[1] / fit.cell), math.ceil(fit.size[0] / fit.cell)), fit.cell), "SIMULATED")
+    collection = context.collection
+    water = parts.new_water(scene.collection if collection.library or collection.override_library else collection)
+    water.location, water.scale = np.array([*fit.centre, fit.sea_level]) / unit, (1 / unit,) * 3
+    settings = water.swashline
+    settings.size, settings.cell_size, settings.wave_height = np.array(fit.size) / unit, fit.cell / unit, fit.height / unit
+    settings.wave_period, settings.wave_direction, settings.time_scale = fit.period, fit.direction, fit.time_scale
+    for name in ("foam_life", "drying_time", "tracer_life"):
+        setattr(settings, name, getattr(settings, name) * fit.time_scale)
+    settings.start_frame, settings.mode = scene.frame_start, "SIMULATED" if terrain else "INSTANT"
+    set_terrain(water, terrain)
+    water.data["scale"] = min(fit.height / parts.USUAL_HEIGHT, 1.3)
+
+    # Bare terrain gets sand and rock that can be wetted. An artist's own material is left alone.
+    bare = [item for item in terrain if item.type == "MESH" and not item.data.library and not any(slot.material for slot in item.material_slots)]
+    if bare:
+        material = shore_material(water, parts.scene_scale(water))
+        for item in bare:
+            item.data.materials.clear()
+            item.data.materials.append(material)
+        parts.add_wet_ground(water, layout_of(water, scene), [material])
+    scene.render.use_lock_interface = True  # live water changes its mesh from the render's thread
+    select_only(context, water)
+    return water
+
+
+def start(water: Any, scene: Any) -> None:
+    """Show the first frame: at once in a script, and as soon as the kernels are ready in a window."""
+    bpy.context.view_layer.update()
+    if first_use.ready():
+        live.show(water, scene)
+    else:
+        handlers.update_soon()

@@ -1,0 +1,45 @@
+"""Compiles the kernels in another process the first time, so that Blender's window stays alive."""
+
+from pathlib import Path
+
+import bpy
+
+from .worker import Worker
+
+_worker: Worker | None = None
+
+
+def ready() -> bool:
+    """With the kernels on disk this takes about a second; a script simply waits for them."""
+    global _worker
+    if bpy.app.background:
+        return True
+    _worker = _worker or Worker(Path(bpy.app.tempdir) / "swashline-compile.log", "compile")
+    return not _worker.running
+
+
+def progress() -> float | None:
+    """The share that is compiled, while that is going on."""
+    if not (_worker and _worker.running):
+        return None
+    state = _worker.progress()
+    return state["done"] / state["total"] if state else 0.0
+
+
+def wait() -> None:
+    if not ready() and _worker:
+        _worker.process.wait()
+
+
+def stop() -> None:
+    global _worker
+    if _worker and _worker.running:
+        _worker.stop()
+    _worker = None
+
+
+def redraw() -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type == "VIEW_3D":
+                area.tag_redraw()

@@ -1,0 +1,203 @@
+"""Builds node trees from arithmetic on sockets, in labelled frames that are laid out left to right."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+COLUMN, ROW = 200, 30
+_SOCKETS = {"VALUE": "Float", "VECTOR": "Vector", "RGBA": "Color", "SHADER": "Shader", "GEOMETRY": "Geometry"}
+
+
+def _is_vector(value: Any) -> bool:
+    return isinstance(value, tuple) or (isinstance(value, Wire) and value.socket.type in ("VECTOR", "RGBA"))
+
+
+class Wire:
+    """An output socket that takes part in arithmetic."""
+
+    def __init__(self, tree: "Tree", socket: Any) -> None:
+        self.tree, self.socket = tree, socket
+
+    def __getitem__(self, name: str | int) -> "Wire":
+        """Another output of the same node."""
+        outputs = [socket for socket in self.socket.node.outputs if socket.enabled]
+        return Wire(self.tree, outputs[name] if isinstance(name, int) else self.socket.node.outputs[name])
+
+    def __add__(self, other: Any) -> "Wire":
+        return self.tree.math("ADD", self, other)
+
+    def __sub__(self, other: Any) -> "Wire":
+        return self.tree.math("SUBTRACT", self, other)
+
+    def __rsub__(self, other: Any) -> "Wire":
+        return self.tree.math("SUBTRACT", other, self)
+
+    def __mul__(self, other: Any) -> "Wire":
+        return self.tree.math("MULTIPLY", self, other)
+
+    def __truediv__(self, other: Any) -> "Wire":
+        return self.tree.math("DIVIDE", self, other)
+
+    def __rtruediv__(self, other: Any) -> "Wire":
+        return self.tree.math("DIVIDE", other, self)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def xyz(self) -> tuple["Wire", "Wire", "Wire"]:
+        parts = self.tree.node("ShaderNodeSeparateXYZ", self)
+        return parts[0], parts[1], parts[2]
+
+
+class Tree:
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+        tree.nodes.clear()
+        self._sections: dict[Any, list[Any]] = {None: []}
+        self._frame: Any = None
+        self._inputs: Any = None
+        self._outputs: Any = None
+
+    @classmethod
+    def group(cls, name: str, kind: str = "ShaderNodeTree") -> "Tree":
+        return cls(bpy.data.node_groups.new(name, kind))
+
+    @contextmanager
+    def section(self, label: str) -> Iterator[None]:
+        self._frame = self.tree.nodes.new("NodeFrame")
+        self._frame.label = self._frame.name = label
+        self._sections[self._frame] = []
+        yield
+        self._frame = None
+
+    def _new(self, kind: str) -> Any:
+        node = self.tree.nodes.new(kind)
+        self._sections[self._frame].append(node)
+        return node
+
+    def feed(self, socket: Any, value: Any) -> None:
+        if isinstance(value, Wire):
+            self.tree.links.new(value.socket, socket)
+        elif socket.type == "RGBA":
+            socket.default_value = (*value, 1.0) if isinstance(value, tuple) else (value, value, value, 1.0)
+        elif value is not None:
+            socket.default_value = (value,) * 3 if socket.type == "VECTOR" and not isinstance(value, tuple) else value
+
+    def add(self, kind: str, *values: Any, **settings: Any) -> Any:
+        """A node. Values go to its inputs in order; Capitalised_keywords by name; others are properties."""
+        node = self._new(kind)
+        for name, value in settings.items():
+            if name[0].islower():
+                setattr(node, name, value)
+        for socket, value in zip([socket for socket in node.inputs if socket.enabled], values, strict=False):
+            self.feed(socket, value)
+        for name, value in settings.items():
+            if name[0].isupper():
+                self.feed(next(s for s in node.inputs if s.enabled and s.name == name.replace("_", " ")), value)
+        return node
+
+    def node(self, kind: str, *values: Any, **settings: Any) -> Wire:
+        """The same, as its first output."""
+        return Wire(self, next(socket for socket in self.add(kind, *values, **settings).outputs if socket.enabled))
+
+    def use(self, group: Any, *values: Any, **settings: Any) -> Wire:
+        kind = "ShaderNodeGroup" if self.tree.bl_idname == "ShaderNodeTree" else "GeometryNodeGroup"
+        return self.node(kind, *values, node_tree=group, width=180, **settings)
+
+    def value(self, name: str, number: float) -> Wire:
+        wire = self.node("ShaderNodeValue", name=name, label=name)
+        wire.socket.default_value = number
+        return wire
+
+    def _socket(self, name: str, side: str, kind: str) -> Any:
+        """A rebuilt group keeps its sockets, and so its links."""
+        known = (s for s in self.tree.interface.items_tree if s.name == name and s.in_out == side)
+        return next(known, None) or self.tree.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{kind}")
+
+    def input(self, name: str, kind: str = "Float", default: Any = None, tip: str = "", most: float = 1e4) -> Wire:
+        socket = self._socket(name, "INPUT", kind)
+        socket.description = tip
+        if default is not None:
+            socket.default_value = (*default, 1.0) if kind == "Color" else default
+        if default is not None and kind == "Float":
+            socket.min_value, socket.max_value = 0.0, most
+        self._inputs = self._inputs or self.add("NodeGroupInput")
+        return Wire(self, self._inputs.outputs[name])
+
+    def finish(self, **outputs: Wire) -> Any:
+        with self.section("Output"):
+            node = self.add("NodeGroupOutput") if outputs else None
+        for name, wire in outputs.items():
+            label = name.replace("_", " ")
+            self._socket(label, "OUTPUT", _SOCKETS[wire.socket.type])
+            self.feed(node.inputs[label], wire)  # type: ignore[union-attr]
+        self._lay_out()
+        return self.tree
+
+    def _lay_out(self) -> None:
+        feeders: dict[Any, list[Any]] = {}
+        for link in self.tree.links:
+            feeders.setdefault(link.to_node, []).append(link.from_node)
+        left = 0
+        for frame, nodes in self._sections.items():
+            columns: dict[Any, int] = {}
+            heights: Counter[int] = Counter()
+            for node in nodes:
+                column = columns[node] = 1 + max((columns.get(f, -1) for f in feeders.get(node, ())), default=-1)
+                node.location, node.parent = (left + COLUMN * column, -heights[column]), frame
+                rows = sum((4 if s.type == "VECTOR" and not s.is_linked else 1) for s in node.inputs if s.enabled)
+                heights[column] += ROW * (rows + sum(s.enabled for s in node.outputs) + 4)
+            if nodes:
+                left += COLUMN * (len(heights) + 1)
+            elif frame:
+                self.tree.nodes.remove(frame)
+
+    def math(self, operation: str, *values: Any) -> Wire:
+        kind = "ShaderNodeVectorMath" if any(map(_is_vector, values)) else "ShaderNodeMath"
+        return self.node(kind, *values, operation=operation)
+
+    def vector(self, x: Any = 0.0, y: Any = 0.0, z: Any = 0.0) -> Wire:
+        return self.node("ShaderNodeCombineXYZ", x, y, z)
+
+    def remap(self, value: Any, low: Any, high: Any, start: Any = 0.0, end: Any = 1.0) -> Wire:
+        return self.node("ShaderNodeMapRange", value, low, high, start, end)
+
+    def ramp(self, value: Any, low: Any, high: Any, start: Any = 0.0, end: Any = 1.0) -> Wire:
+        return self.node("ShaderNodeMapRange", value, low, high, start, end, interpolation_type="SMOOTHSTEP")
+
+    def mix(self, start: Any, end: Any, share: Any) -> Wire:
+        if isinstance(start, Wire) and start.socket.type == "SHADER":
+            return self.node("ShaderNodeMixShader", share, start, end)
+        kind = "VECTOR" if _is_vector(start) or _is_vector(end) else "FLOAT"
+        return self.node("ShaderNodeMix", share, start, end, data_type=kind)
+
+    def noise(self, place: Any, scale: Any, detail: float = 2.0, roughness: float = 0.55, flat: bool = False) -> Wire:
+        dimensions = "2D" if flat else "3D"
+        return self.node(
+            "ShaderNodeTexNoise", place, noise_dimensions=dimensions, Scale=scale, Detail=detail, Roughness=roughness
+        )
+
+    def cells(self, place: Any, scale: Any, feature: str = "F1") -> Wire:
+        return self.node("ShaderNodeTexVoronoi", place, voronoi_dimensions="2D", feature=feature, Scale=scale)
+
+    def attribute(self, name: str, kind: str = "FLOAT") -> Wire:
+        if self.tree.bl_idname == "ShaderNodeTree":
+            return self.node("ShaderNodeAttribute", attribute_name=name, label=name)[2 if kind == "FLOAT" else 1]
+        return self.node("GeometryNodeInputNamedAttribute", name, data_type=kind)
+
+    def store(self, geometry: Wire, name: str, value: Wire) -> Wire:
+        kind = "FLOAT_VECTOR" if _is_vector(value) else "FLOAT"
+        return self.node("GeometryNodeStoreNamedAttribute", geometry, data_type=kind, Name=name, Value=value)
+
+    def switch(self, condition: Any, otherwise: Wire, chosen: Wire) -> Wire:
+        """Only the side that is chosen is computed."""
+        kind = {"VALUE": "FLOAT", "RGBA": "VECTOR"}.get(chosen.socket.type, chosen.socket.type)
+        return self.node("GeometryNodeSwitch", condition, otherwise, chosen, input_type=kind)
+
+
+def shared(name: str, build: Any) -> Any:
+    """A group that all waters use, built the first time that it is wanted."""
+    found = bpy.data.node_groups.get((name, None))
+    return found or build(name)

@@ -1,0 +1,48 @@
+"""The waves that are too short for the mesh, as slopes for the shader. It takes over as they fade."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ...sim.ocean import Ocean
+from .builder import Tree, shared
+
+MOST_WAVES = 54  # the steepest; the rest are lost among the ripples
+
+
+def _three_waves(name: str) -> Any:
+    """Each input vector holds one number for each of three waves."""
+    tree = Tree.group(name)
+    x, y, time, dx, dy = (tree.input(label) for label in ("X", "Y", "Time", "Spacing X", "Spacing Y"))
+    kx, ky, omega, phase, amplitude = (tree.input(label, "Vector") for label in ("KX", "KY", "Omega", "Phase", "Amplitude"))
+    total = tree.input("Slope", "Vector")
+    with tree.section("The share that the mesh leaves out"):
+        coarseness = tree.math("MAXIMUM", tree.math("ABSOLUTE", kx) * dx, tree.math("ABSOLUTE", ky) * dy)
+        share = tree.math("MULTIPLY_ADD", coarseness, 6 / math.tau, -1.0)
+        share = tree.math("MINIMUM", tree.math("MAXIMUM", share, 0.0), 1.0)
+    with tree.section("Slope"):
+        angle = tree.math("MULTIPLY_ADD", kx, x, tree.math("MULTIPLY_ADD", ky, y, phase - omega * time))
+        rise = tree.math("SINE", angle) * amplitude * share
+        total = total - tree.vector(tree.math("DOT_PRODUCT", rise, kx), tree.math("DOT_PRODUCT", rise, ky))
+    return tree.finish(Slope=total)
+
+
+def build_far_waves(group: Any, ocean: Ocean | None, scale: float = 1.0) -> None:
+    tree = Tree(group)
+    slope = tree.vector()
+    with tree.section("Where and when"):
+        x, y, _ = tree.attribute("rest", "FLOAT_VECTOR").xyz()
+        dx, dy, _ = tree.attribute("spacing", "FLOAT_VECTOR").xyz()
+        time = tree.attribute("clock")
+    if ocean is not None:
+        waves, k = ocean.waves, ocean.wavenumber
+        # Swell that the mesh loses near the horizon is gentle, but it is what the eye follows.
+        order = np.argsort(-waves.amplitude * k**0.5)[:MOST_WAVES]
+        parts = k * np.cos(waves.direction), k * np.sin(waves.direction), waves.omega, waves.phase, scale * waves.amplitude
+        table = np.pad(np.stack(parts)[:, order], ((0, 0), (0, -len(order) % 3)))
+        with tree.section("Waves, three at a time"):
+            for start in range(0, table.shape[1], 3):
+                vectors = map(tuple, table[:, start : start + 3].tolist())
+                slope = tree.use(shared("Swashline Three Waves", _three_waves), x, y, time, dx, dy, *vectors, slope)
+    tree.finish(Slope=slope)

@@ -1,0 +1,83 @@
+"""The water's Geometry Nodes modifier: playback, depth, and the viewport's and render's detail."""
+
+from typing import Any
+
+from .builder import Tree, Wire, shared
+from .playback import build_playback
+
+PLAYBACK = "Playback"
+SCALARS = ("depth", "jacobian", "foam", "tracer", "clock", "missing")
+VECTORS = ("custom_normal", "velocity", "drift", "rest", "spacing")
+
+
+def _coarser(name: str) -> Any:
+    tree = Tree.group(name, "GeometryNodeTree")
+    mesh, step = tree.input("Mesh", "Geometry"), tree.input("Step")
+    columns, rows, material = tree.input("Columns"), tree.input("Rows"), tree.input("Material", "Material")
+    with tree.section("Every few vertices"):
+        across, down = (tree.math("CEIL", (count - 1) / step) + 1 for count in (columns, rows))
+        grid = tree.node("GeometryNodeMeshGrid", 1, 1, across, down)
+        column, row, _ = (tree.math("FLOOR", (tree.node("GeometryNodeInputPosition") + 0.5) * tree.vector(across - 1, down - 1) + 0.5) * step).xyz()
+        line = tree.node("FunctionNodeIntegerMath", tree.math("MINIMUM", row, rows - 1), columns, operation="MULTIPLY")
+        index = tree.node("FunctionNodeIntegerMath", line, tree.math("MINIMUM", column, columns - 1), operation="ADD")
+
+    def taken(value: Wire, kind: str) -> Wire:
+        return tree.node("GeometryNodeSampleIndex", mesh, value, index, data_type=kind)
+
+    with tree.section("Their attributes"):
+        for names, kind in ((SCALARS, "FLOAT"), (VECTORS, "FLOAT_VECTOR")):
+            for attribute in names:
+                grid = tree.store(grid, attribute, taken(tree.attribute(attribute, kind), kind))
+        place = taken(tree.node("GeometryNodeInputPosition"), "FLOAT_VECTOR")
+        grid = tree.node("GeometryNodeSetShadeSmooth", tree.node("GeometryNodeSetPosition", grid, Position=place))
+        grid = tree.node("GeometryNodeSetMaterial", grid, Material=material)
+    return tree.finish(Mesh=grid)
+
+
+def _finer(name: str) -> Any:
+    tree = Tree.group(name, "GeometryNodeTree")
+    mesh, level = tree.input("Mesh", "Geometry"), tree.input("Level")
+    with tree.section("Subdivide, and let thick foam billow"):
+        mesh = tree.node("GeometryNodeSubdivideMesh", mesh, level)
+        cell = tree.attribute("spacing", "FLOAT_VECTOR").xyz()[0]
+        pattern = tree.attribute("rest", "FLOAT_VECTOR") * (1.0, 1.0, 0.0) - tree.attribute("drift", "FLOAT_VECTOR")
+        size = tree.node("GeometryNodeAttributeStatistic", mesh, Attribute=cell)["Min"]
+        billow = tree.noise(pattern + tree.vector(z=tree.attribute("clock") * 0.8), 0.9 / size, 2.0) - 0.35
+        height = tree.math("MINIMUM", size * 1.3, tree.attribute("depth") * 0.8) * tree.ramp(tree.attribute("foam"), 0.55, 1.0)
+        mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=tree.vector(z=billow * height))
+    return tree.finish(Mesh=mesh)
+
+
+def build_modifier() -> Any:
+    """`set_numbers` fills in the named Value nodes."""
+    tree = Tree.group("Swashline", "GeometryNodeTree")
+    tree.tree.is_modifier = True
+    mesh = tree.input("Geometry", "Geometry")
+    with tree.section("Live or baked"):
+        playback = Tree.group("Swashline Playback", "GeometryNodeTree").tree
+        build_playback(playback, None)
+        speed = tree.value("Bake Speed", 1)
+        mesh = tree.use(playback, mesh, tree.value("Bake Offset", 0), speed, name=PLAYBACK)
+    with tree.section("Depth and velocity"):
+        over_bed = tree.node("GeometryNodeInputPosition") - tree.attribute("rest", "FLOAT_VECTOR")
+        mesh = tree.store(mesh, "depth", tree.math("MAXIMUM", over_bed.xyz()[2], 0))
+        pace = tree.value("Time Scale", 1) * speed
+        slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)
+        mesh = tree.switch(tree.math("COMPARE", pace, 1, 1e-6), slowed, mesh)
+    with tree.section("Detail"):
+        viewport = tree.node("GeometryNodeIsViewport")
+        level = tree.switch(viewport, tree.value("Render Detail", 0), tree.value("Viewport Detail", 0))
+        step, shape = tree.math("POWER", 2, 0 - level), (tree.value("Columns", 2), tree.value("Rows", 2))
+        coarse = tree.use(shared("Swashline Coarser", _coarser), mesh, step, *shape, name="Coarser")
+        fine = tree.use(shared("Swashline Finer", _finer), mesh, level)
+        mesh = tree.switch(tree.math("LESS_THAN", level, -0.5), mesh, coarse)
+        mesh = tree.switch(tree.math("GREATER_THAN", level, 0.5), mesh, fine)
+    return tree.finish(Geometry=mesh)
+
+
+def set_numbers(tree: Any, numbers: dict[str, float]) -> None:
+    """Nodes that the artist has removed are left out; unchanged ones are not touched."""
+    for name, number in numbers.items():
+        node = tree.nodes.get(name)
+        if node and abs(node.outputs[0].default_value - number) > 1e-6 * abs(number):
+            node.outputs[0].default_value = number

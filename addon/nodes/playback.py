@@ -1,0 +1,114 @@
+"""Geometry Nodes that play a bake with no extension: they read its EXR sequences."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...sim.cache import MARK_BASE
+from .builder import Tree, Wire
+
+
+@dataclass(frozen=True)
+class Reel:
+    """A bake as the nodes see it."""
+
+    images: dict[str, Any]
+    stamp: int
+    first_frame: int
+    frames: int
+    looped: bool
+    shape: tuple[int, int]
+
+
+def bake_time(tree: Tree, reel: Reel, offset: Wire, speed: Wire) -> Wire:
+    """Frames into the bake."""
+    time = (tree.node("GeometryNodeInputSceneTime")["Frame"] - reel.first_frame - offset) * speed
+    if reel.looped:
+        return tree.math("FLOORED_MODULO", time, reel.frames)
+    return tree.node("ShaderNodeClamp", time, 0, reel.frames - 1)
+
+
+def texels(tree: Tree, image: Any, index: Wire, place: Any, smooth: bool = False) -> Wire:
+    interpolation = "Linear" if smooth else "Closest"
+    return tree.node("GeometryNodeImageTexture", image, place, index + 1, interpolation=interpolation, extension="EXTEND")
+
+
+def _mark(tree: Tree, image: Any, index: Wire, column: float) -> tuple[Wire, Wire]:
+    """One pixel of an image's bottom row, as single values."""
+    pixel, point = texels(tree, image, index, tree.vector(column)), tree.node("GeometryNodePoints", 1)
+    colour = tree.node("GeometryNodeSampleIndex", point, pixel, data_type="FLOAT_VECTOR")
+    return colour, tree.node("GeometryNodeSampleIndex", point, pixel["Alpha"], data_type="FLOAT")
+
+
+def unsound(tree: Tree, reel: Reel, layers: tuple[str, ...], index: Wire) -> Wire:
+    """Above zero if any of a frame's files is missing, cut short or another's."""
+    block = tree.math("FLOOR", index / MARK_BASE)
+    expected = tree.vector(reel.stamp // MARK_BASE + 1, reel.stamp % MARK_BASE, block)
+    errors = []
+    for layer in layers:
+        colour, alpha = _mark(tree, reel.images[layer], index, 0.0)
+        errors.append(tree.math("DISTANCE", colour, expected) + tree.math("ABSOLUTE", alpha - index + block * MARK_BASE))
+    return tree.math("GREATER_THAN", sum(errors[1:], errors[0]), 0.25)
+
+
+def warn(tree: Tree, missing: Wire, index: Wire) -> Wire:
+    words = tree.add("GeometryNodeStringJoin", " ")
+    number = tree.node("FunctionNodeValueToString", index + 1)
+    lead = tree.node("FunctionNodeInputString", string="Swashline: missing, cut or foreign cache file number")
+    for part in (number, lead):  # the last link made is joined first
+        tree.feed(words.inputs["Strings"], part)
+    return tree.node("GeometryNodeWarning", missing, Wire(tree, words.outputs[0]), warning_type="ERROR")
+
+
+def _frame_group(reel: Reel) -> Any:
+    tree = Tree.group("Swashline Baked Frame", "GeometryNodeTree")
+    index, texel = tree.input("Index"), tree.attribute("texel", "FLOAT_VECTOR")
+    with tree.section("Full-size layers"):
+        surface, shading, motion = (texels(tree, reel.images[name], index, texel) for name in ("surface", "shading", "motion"))
+    with tree.section("Half-size layers in the motion's alpha"):
+        rows, columns = reel.shape
+        first = (0.25 / columns, 0.75 / (rows + 1), 0.0)
+        last = ((columns // 2 - 0.5) / columns, (rows // 2 + 0.5) / (rows + 1), 0.0)
+        half = tree.math("MINIMUM", tree.math("MULTIPLY_ADD", texel, (0.5, 0.5, 0.0), first), last)
+        places = half, half + (columns // 2 / columns, 0.0, 0.0), half + (0.0, rows // 2 / (rows + 1), 0.0)
+        tracer, east, north = (texels(tree, reel.images["motion"], index, at, smooth=True)["Alpha"] for at in places)
+        drift = tree.vector(east, north)
+    with tree.section("Marks"):
+        missing = unsound(tree, reel, ("surface", "shading", "motion"), index)
+        clock = tree.math("DOT_PRODUCT", _mark(tree, reel.images["surface"], index, 1.0)[0], (64.0, 1 / 16, 1 / 16))
+    return tree.finish(
+        Shift=surface, Foam=surface["Alpha"], Shading=shading, Velocity=motion, Tracer=tracer, Drift=drift, Clock=clock, Missing=missing
+    )
+
+
+def build_playback(group: Any, reel: Reel | None) -> None:
+    """With no bake the group passes the live mesh through."""
+    tree = Tree(group)
+    mesh = tree.input("Mesh", "Geometry")
+    offset, speed = tree.input("Offset"), tree.input("Speed")
+    if reel is None:
+        tree.finish(Mesh=mesh)
+        return
+    with tree.section("The frames on both sides"):
+        time, frame_group = bake_time(tree, reel, offset, speed), _frame_group(reel)
+        index, share = tree.math("FLOOR", time), tree.math("FRACT", time)
+        before = tree.use(frame_group, index)
+        after = tree.use(frame_group, tree.math("FLOORED_MODULO", index + 1, reel.frames))
+        between = tree.math("GREATER_THAN", share, 1e-4)
+    with tree.section("Subframes"):
+        names = "Shift", "Foam", "Shading", "Velocity", "Tracer", "Drift"
+        now = {name: tree.switch(between, before[name], tree.mix(before[name], after[name], share)) for name in names}
+        step = tree.math("MAXIMUM", after["Clock"] - before["Clock"], 0)
+        clock = tree.switch(between, before["Clock"], before["Clock"] + share * step)
+        missing = tree.switch(between, before["Missing"], before["Missing"] + after["Missing"])
+    with tree.section("Attributes"):
+        mesh = tree.store(mesh, "custom_normal", now["Shading"])
+        east, north, jacobian = tree.attribute("custom_normal", "FLOAT_VECTOR").xyz()
+        up = tree.math("SQRT", 1 - east * east - north * north)
+        stored = {"jacobian": jacobian, "custom_normal": tree.vector(east, north, up), "clock": clock}
+        stored |= {name.lower(): now[name] for name in ("Foam", "Velocity", "Tracer", "Drift")}
+        for name, value in stored.items():
+            mesh = tree.store(mesh, name, value)
+        mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=now["Shift"])
+    with tree.section("A bad frame turns magenta"):
+        mesh = tree.switch(warn(tree, missing, index), mesh, tree.store(mesh, "missing", missing))
+    tree.finish(Mesh=mesh)

@@ -1,0 +1,28 @@
+"""Simple bodies for benchmarks and tests."""
+
+import itertools
+
+import numpy as np
+from swashline.sim.setup import Body
+
+_CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+_LIDS = np.array([(0, 2, 4), (2, 6, 4), (1, 5, 3), (3, 5, 7)], np.int32)  # sides have no area from above
+_SETTINGS = {
+    "FLOAT": {"density": 0.4, "ballast": 0.3, "drag": 1.0, "damping": 0.4, "guided": 0.0, "line": 1e30},
+    "SOURCE": {"rate": 1.0, "speed": 0.0, "dye": 0.0},
+}
+
+
+def box(role, size, place, **settings):
+    matrix = np.eye(4)
+    matrix[:3, 3] = place
+    values = {"matrix": matrix, "present": True} | _SETTINGS.get(role, {}) | settings
+    return Body(role, _CORNERS * size, _LIDS, {name: np.array([value]) for name, value in values.items()})
+
+
+def sailing(body, speed, frames, axis=0, fps=24):
+    """The body, gathering way over a second and then moving steadily along an axis."""
+    matrices = np.repeat(body.tracks["matrix"], frames, axis=0)
+    matrices[:, axis, 3] += np.cumsum(speed * np.minimum(np.arange(frames) / fps, 1)) / fps
+    body.tracks["matrix"] = matrices
+    return body

@@ -1,0 +1,93 @@
+"""Frames in Blender, against its Ocean modifier with foam at the same number of vertices."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+from functools import cache
+
+from .common import median_seconds, ms, row
+
+_FIRST_FRAME = """
+import os, time, bpy, swashline
+swashline.register()
+from swashline.addon import create, demo
+for item in demo.build_terrain(bpy.context):
+    item.select_set(True)
+bpy.data.objects.remove(bpy.data.objects["Cube"])
+start = time.perf_counter()
+water = create.add_water(bpy.context, bpy.context.selected_objects, demo.COVE)
+create.start(water, bpy.context.scene)
+bpy.context.scene.frame_set(2)
+print(time.perf_counter() - start, flush=True)
+os._exit(0)
+"""
+
+
+def _frame_seconds(scene, repeats):
+    frames = itertools.count(2)
+    return median_seconds(lambda: scene.frame_set(next(frames)), repeats)
+
+
+@cache
+def _ocean(resolution):
+    import bpy
+
+    bpy.ops.wm.read_homefile()
+    cube = bpy.data.objects["Cube"]
+    modifier = cube.modifiers.new("Ocean", "OCEAN")
+    modifier.use_foam, modifier.foam_layer_name, modifier.viewport_resolution = True, "foam", resolution
+    modifier.driver_add("time").driver.expression = "frame / 24"
+    seconds = _frame_seconds(bpy.context.scene, 5)
+    return seconds, len(cube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices)
+
+
+def _water_with(vertices):
+    """The demo cove in 0.5 m cells, grown until its mesh, horizon included, has that many vertices."""
+    import bpy
+    from swashline.addon.describe import layout_of
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.swashline.add_demo()
+    bpy.ops.swashline.wet_ground(remove=True)
+    water, scene = bpy.context.object, bpy.context.scene
+    water.swashline.device, water.swashline.warm_up, scene.frame_end = "CPU", 1, 16
+    for side in itertools.count(100):
+        water.swashline.size = side, side
+        rows, columns = layout_of(water, scene).mesh_shape
+        if rows * columns >= vertices:
+            return water, scene
+
+
+def in_blender():
+    import bpy
+    import swashline
+
+    baselines = [_ocean(resolution) for resolution in (23, 32)]
+    swashline.register()
+    for theirs, vertices in baselines:
+        water, scene = _water_with(vertices)
+
+        def report(name, target, scene=scene, theirs=theirs, vertices=vertices):
+            ours = _frame_seconds(scene, 12)
+            row(f"{name} in Blender, {round(vertices**0.5)}² vertices", ms(ours), f"Ocean {ms(theirs)}", theirs / ours, target)
+
+        report("Live CPU frame", "20x")
+        with tempfile.TemporaryDirectory() as water.swashline.cache_dir:
+            bpy.ops.swashline.bake()
+            report("Baked playback", "15x")
+            bpy.ops.swashline.free_bake()
+        water.swashline.mode = "INSTANT"
+        report("Instant CPU frame", "25x")
+    bpy.ops.wm.read_homefile()
+    swashline.unregister()
+
+
+def start_up():
+    theirs, _ = _ocean(32)
+    with tempfile.TemporaryDirectory() as folder:
+        for name, frames in (("First use after install", 20), ("Add Water to the first moving frame", 4)):
+            done = subprocess.run([sys.executable, "-c", _FIRST_FRAME], env=os.environ | {"SWASHLINE_CACHE": folder}, capture_output=True, check=True)
+            ours = float(done.stdout.split()[-1])
+            row(f"{name}, demo cove, CPU", f"{ms(ours)}, {ours / theirs:.1f} Ocean frames", f"Ocean {ms(theirs)}", target=f"{frames} frames")

@@ -1,0 +1,61 @@
+"""Checks that this machine can run Swashline, and gets its kernels ready."""
+
+import platform
+import tempfile
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ..kernels.backends.source import cache_folder
+from ..kernels.catalog import KERNELS
+from .bake import Progress
+from .cove import cove_setup
+from .devices import open_device, why_no_gpu
+from .errors import USER_ERRORS
+from .sea import SeaState
+from .simulation import Simulation
+from .timeline import Timeline
+
+
+def compile_all(report: Callable[[Progress], object]) -> None:
+    device = open_device("auto")
+    for done, kernel in enumerate(KERNELS):
+        report(Progress(done, len(KERNELS) + 1, 0.0, device.name))
+        device.load(kernel)
+    Timeline(cove_setup(cell=4.0, warm_up=0.1), device).moment(0)  # the code that runs once a scene
+
+
+def _try_device(kind: str) -> str:
+    simulation = Simulation(np.full((32, 32), -2.0), 1.0, SeaState(0.2, 5.0), device=kind)
+    simulation.advance(1.0)
+    return f"{simulation.device.name} works"
+
+
+def _try_cache() -> str:
+    with tempfile.TemporaryFile(dir=cache_folder()):
+        return str(cache_folder())
+
+
+def _try_images() -> str:
+    import OpenImageIO
+
+    return f"OpenImageIO {OpenImageIO.VERSION_STRING}"
+
+
+def examine() -> Iterator[tuple[str, str, bool]]:
+    """Each part, what was found, and whether Swashline can work with that."""
+    yield "Python", f"{platform.python_version()} on {platform.system()} {platform.machine()}", True
+    no_gpu = why_no_gpu()
+    trials: dict[str, Callable[[], str]] = {
+        "CPU": lambda: _try_device("cpu"),
+        "GPU": lambda: no_gpu or _try_device("cuda"),
+        "Kernel cache": _try_cache,
+        "Bake files": _try_images,
+    }
+    for name, trial in trials.items():
+        try:
+            yield name, trial(), True
+        except USER_ERRORS as error:
+            yield name, str(error), False
+        except ImportError as error:
+            yield name, f"{error}. Install Swashline again.", False

@@ -1,0 +1,170 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scenes import beach, rough_bed
+from swashline.sim import BlowUpError, Controls, InputError, SeaState, Simulation, solitary_wave
+from swashline.sim.solver import Breaking
+
+from benchmarks import reference_step as reference
+
+
+def hump(shape, height):
+    y, x = np.ogrid[: shape[0], : shape[1]]
+    return height * np.exp(-((x - 0.4 * shape[1]) ** 2 + (y - 0.45 * shape[0]) ** 2) / 40)
+
+
+@pytest.mark.parametrize("shape", [(37, 53), (64, 64), (9, 531), (131, 17)])
+@pytest.mark.parametrize("height", [0.15, 1.5])
+def test_step_is_the_reference_step(device, shape, height):
+    """The high hump breaks, so there the two terms that the reference lacks are switched off."""
+    bed = (np.linspace(-2, 0.3, shape[1]) + 0.03 * rough_bed(shape)).astype(np.float32)
+    surface = np.maximum(bed, hump(shape, height)).astype(np.float32)
+    sim = Simulation(bed, 0.5, surface=surface, edges="wall", device=device, controls=Controls(breaking_onset=0.6))
+    if height > 1:
+        sim.solver.breaking = Breaking(persistence=0.5, recovery=0.2, roller=0, mixing=0)
+    walled = np.pad(bed, 3, constant_values=50)
+    state = reference.at_rest(np, walled)._replace(surface=np.pad(surface, 3, constant_values=50))
+    for _ in range(40):
+        sim.advance(0.01)
+        state = reference.step(np, state, walled, 0.5, 0.01)
+    assert sim.steps == 40
+    assert abs(sim.surface - surface).max() > 0.1 * height
+    assert abs(sim.surface - state.surface[3:-3, 3:-3]).max() < 2e-5
+
+
+@pytest.mark.parametrize("shape", [(45, 111), (33, 97)])
+def test_gpu_agrees_with_cpu_on_surf(gpu, shape):
+    sims = [Simulation(beach(*shape), 0.5, SeaState(0.8, 5, 0.2), device=kind) for kind in ("cpu", "cuda")]
+    sims[0].warm_up(10)
+    sims[1].restore(sims[0].save())
+    for sim in sims:
+        sim.advance(0.1)
+    assert sims[0].foam.max() > 0.5
+    assert abs(sims[0].surface - sims[1].surface).max() < 1e-4
+    assert abs(sims[0].foam - sims[1].foam).max() < 1e-2
+
+
+@pytest.mark.parametrize("edges", ["wall", "open"])
+def test_still_water_on_rough_ground_stays_still(device, edges):
+    sim = Simulation(rough_bed((41, 67)) + 1000, 0.5, sea_level=1000.0, edges=edges, device=device)
+    before = sim.surface
+    sim.advance(20)
+    assert abs(sim.surface - before).max() < 1e-6
+    assert abs(np.array(sim.velocity)).max() < 1e-6
+
+
+def test_closed_basin_keeps_its_volume(device):
+    bed = rough_bed((40, 56), relief=0.4) - 0.3
+    sim = Simulation(bed, 0.5, surface=hump(bed.shape, 1.0), edges="wall", device=device, friction=0)
+    volume = sim.depth.sum()
+    while sim.steps < 10_000:
+        sim.advance(5)
+        assert sim.depth.min() >= 0
+    assert sim.depth.sum() == pytest.approx(volume, rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ripple_on_half_dry_ledges_does_not_grow(device, seed):
+    bed = rough_bed((48, 48), seed)
+    ripple = np.where(bed < 0, np.random.default_rng(seed).uniform(-1e-3, 1e-3, bed.shape), -9)
+    sim = Simulation(bed, 0.5, surface=ripple, edges="wall", friction=0, device=device)
+    sim.advance(120)
+    assert abs(sim.surface[bed < -0.01]).max() < 2e-3
+    assert abs(np.array(sim.velocity)).max() < 0.05
+
+
+@given(
+    seed=st.integers(0, 999),
+    relief=st.floats(0.01, 20),
+    cell=st.floats(0.05, 3),
+    height=st.floats(0, 8),
+    controls=st.builds(
+        Controls,
+        gravity=st.floats(0.5, 100),
+        friction=st.floats(0, 1),
+        damping=st.floats(0, 100),
+        max_speed=st.sampled_from([0.0, 0.5]),
+        max_acceleration=st.sampled_from([0.0, 1.0]),
+        min_depth=st.floats(1e-5, 0.1),
+        dispersion=st.booleans(),
+        breaking_onset=st.floats(0.1, 3),
+        tide=st.floats(-2, 2),
+        wind_x=st.floats(-60, 60),
+        current_y=st.floats(-3, 3),
+        rain=st.floats(0, 0.02),
+    ),
+)
+def test_any_bed_and_settings_stay_finite(seed, relief, cell, height, controls):
+    bed = rough_bed((20, 27), seed, relief) - 0.5 * relief
+    period = 60 * cell / np.sqrt(controls.gravity * min(relief, 10 * cell))
+    sim = Simulation(bed, cell, SeaState(height, period, seed), controls=controls, device="cpu")
+    sim.warm_up(0.0)
+    while sim.steps < 300:
+        sim.advance(cell / np.sqrt(controls.gravity * relief))
+    assert np.isfinite(sim.surface).all()
+    assert sim.depth.min() >= 0
+    assert 0 <= sim.foam.min() <= sim.foam.max() <= 1
+
+
+def test_advance_lands_on_time_and_repeats():
+    sims = [Simulation(beach(), 0.5, SeaState(0.8, 5), device="cpu") for _ in range(2)]
+    for sim in sims:
+        for seconds in (1 / 24, 0.0, 7.3):
+            sim.advance(seconds)
+    assert sims[0].time == 1 / 24 + 7.3
+    assert np.array_equal(sims[0].surface, sims[1].surface)
+
+
+def test_deep_terrain_does_not_slow_the_solver():
+    sims = [Simulation(np.full((8, 8), -depth), 1.0, SeaState(1, 6)) for depth in (30.0, 200.0)]
+    for sim in sims:
+        sim.advance(3)
+    assert sims[0].steps == sims[1].steps
+    assert sims[1].depth.mean() == pytest.approx(200, abs=1)
+
+
+def test_bore_has_no_grid_scale_ripples():
+    x = np.arange(400)
+    sim = Simulation(np.full((1, 400), -0.5), 0.25, surface=np.where(x < 150, 1.2, 0), edges="wall", dispersion=False)
+    sim.advance(6)
+    front = np.flatnonzero(sim.surface[0] > 0.25)[-1]
+    assert np.ptp(sim.surface[0, front - 30 : front - 4]) < 0.01
+
+
+def test_solitary_wave_enters_with_its_height():
+    edges = {"west": solitary_wave(0.1, 1.0), "south": "wall", "north": "wall"}
+    sim, highest = Simulation(np.full((1, 300), -1.0), 0.1, edges=edges, friction=0), 0
+    for _ in range(300):
+        sim.advance(0.05)
+        highest = max(highest, sim.surface[0, 150])
+    assert highest == pytest.approx(0.1, rel=0.05)
+
+
+def test_blow_up_names_the_place():
+    sim = Simulation(np.full((64, 64), -1.0), 1.0, edges="wall")
+    pressure = np.zeros((64, 64))
+    pressure[8, 56] = np.nan
+    sim.grid.set("pressure", pressure)
+    with pytest.raises(BlowUpError, match=r"x = 24\.5 m, y = -23\.5 m"):
+        sim.advance(0.1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"bed": [[0, np.nan]]}, "not finite at row 0, column 1"),
+        ({"bed": [0, 1]}, "2-D"),
+        ({"bed": [[-1, -3.4e38]]}, "no-data"),
+        ({"bed": np.broadcast_to(0.0, (10**6, 10**6))}, "too large for memory"),
+        ({"cell_size": 0}, "cell size is 0"),
+        ({"edges": "soft"}, "'open', 'wall'"),
+        ({"device": "tpu"}, "'cuda'"),
+        ({"friction": -1}, "friction"),
+        ({"surface": np.zeros((3, 3))}, "bed's shape"),
+        ({"sea": SeaState(1, 0.5)}, "Lower the cell size"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        Simulation(**{"bed": np.full((4, 4), -2.0), "cell_size": 1.0} | arguments)

@@ -1,0 +1,15 @@
+import pytest
+
+from benchmarks.validation import exact, laboratory, linear
+
+QUICK = [linear.standing_wave, linear.travelling_wave, linear.reflection]
+QUICK += [exact.ritter, exact.stoker, exact.thacker, exact.bump, exact.volume]
+QUICK += [laboratory.synolakis_low, laboratory.synolakis_breaking, laboratory.dingemans]
+QUICK += [laboratory.hansen_svendsen_plunging, laboratory.hansen_svendsen_spilling]
+
+
+@pytest.mark.parametrize("case", QUICK, ids=lambda case: case.__name__)
+def test_case_meets_its_targets(case):
+    figures = case().figures
+    assert figures
+    assert [figure for figure in figures if not figure.met] == []
