@@ -119,15 +119,14 @@ def float_bodies(
             move_body(state, fixed, sums, gravity, dt / steps)
 
 
-def press_hulls(points: Array, boxes: Array, water: Array, x: Array, y: Array, head: NDArray[np.float32]) -> None:
+def press_hulls(points: Array, boxes: Array, displaced: Array, x: Array, y: Array, head: NDArray[np.float32]) -> None:
     """Spread each box's displaced water over the cells round it, as a height."""
     cell = x[1] - x[0]
     for box in range(len(points)):
-        size = boxes[box, SIZE + 2]
-        wet = min(max(water[box, 0] - points[box, 2] + size / 2, 0.0), size) * boxes[box, SIZE] * boxes[box, SIZE + 1]
+        wet = displaced[box]
         reach = max(1.5 * cell, boxes[box, SIZE], boxes[box, SIZE + 1])
         east, north = points[box, 0], points[box, 1]
-        if wet > 0 and water[box, 0] > water[box, 7]:
+        if wet > 0:
             for j in range(count_below(y, north - reach), count_below(y, north + reach)):
                 share = wet * (reach - abs(y[j] - north)) / reach**4
                 for i in range(count_below(x, east - reach), count_below(x, east + reach)):

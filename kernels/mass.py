@@ -72,20 +72,23 @@ def granted(wanted: Field, share: Field, axis: int) -> tuple[float, float]:
 
 
 @maths
-def crossing(surface: Field, bed: Field, axis: int, flux: float, min_depth: float) -> float:
-    """The velocity of the water that really crossed a face. Any other makes energy on ledges."""
-    return flux / where(opening(surface, bed, axis) > min_depth, face_depth(surface, bed, axis), 1.0)
+def crossing(surface: Field, bed: Field, axis: int, flux: float, min_depth: float) -> tuple[float, float]:
+    """The velocity of the water that really crossed a face, and the step in the bed that it crossed.
+
+    Any other velocity makes energy on ledges.
+    """
+    wet = opening(surface, bed, axis) > min_depth
+    return flux / where(wet, face_depth(surface, bed, axis), 1.0), where(wet, at(bed, axis, 1) - here(bed), 0.0)
 
 
 @maths
 def strain(
     surface: Field, bed: Field, axis: int, fluxes: tuple[float, float], min_depth: float
-) -> tuple[float, float]:
-    """One axis's part of the flow's divergence and of its climb up the bed, times the cell size."""
-    behind = crossing(moved(surface, axis, -1), moved(bed, axis, -1), axis, fluxes[0], min_depth)
-    ahead = crossing(surface, bed, axis, fluxes[1], min_depth)
-    climb = behind * (here(bed) - at(bed, axis, -1)) + ahead * (at(bed, axis, 1) - here(bed))
-    return ahead - behind, 0.5 * climb
+) -> tuple[float, float, float]:
+    """One axis's part of the flow's divergence, its climb up the bed, and the bed's squared steps."""
+    behind, last_step = crossing(moved(surface, axis, -1), moved(bed, axis, -1), axis, fluxes[0], min_depth)
+    ahead, step = crossing(surface, bed, axis, fluxes[1], min_depth)
+    return ahead - behind, 0.5 * (behind * last_step + ahead * step), last_step * last_step + step * step
 
 
 @maths
@@ -108,11 +111,13 @@ def move_water(f: Mass, p: Step) -> None:
     # A breaking front drops its non-hydrostatic pressure and travels as a bore.
     dispersive = (breaking <= 0.0) & (depth > p.dispersive_depth)
 
-    spread_x, climb_x = strain(f.surface, f.bed, X, along_x, p.min_depth)
-    spread_y, climb_y = strain(f.surface, f.bed, Y, along_y, p.min_depth)
+    spread_x, climb_x, steps_x = strain(f.surface, f.bed, X, along_x, p.min_depth)
+    spread_y, climb_y, steps_y = strain(f.surface, f.bed, Y, along_y, p.min_depth)
     spread, climb = (spread_x + spread_y) * per_cell, (climb_x + climb_y) * per_cell
     mid_depth = max(here(f.mid_surface) - here(f.bed), p.min_depth)
-    stiffness = min(STIFFNESS * p.gravity, mid_depth * (0.5 / (GAMMA * p.dt * p.dt)))
+    # In thin water, and more so on a cliff, the pressure would swing faster than a step can follow.
+    swing = max(GAMMA, (steps_x + steps_y) * (2.0 * per_cell * per_cell))
+    stiffness = min(STIFFNESS * p.gravity, mid_depth * (0.5 / (p.dt * p.dt)) / swing)
     change = -p.dt * stiffness * (mid_depth * spread + 2.0 * (here(f.rise) - climb))
     hydrostatic_rise = where(depth > p.min_depth, climb - 0.5 * depth * spread, 0.0)
     rise = where(dispersive, here(f.rise), hydrostatic_rise)

@@ -61,7 +61,6 @@ def _write(path: Path, pixels: Floats, stamp: int, index: int, clock: float, exa
     spec.attribute("swashline:version", VERSION)
     with replacing(path) as draft:
         output = OpenImageIO.ImageOutput.create("exr")
-        output.threads = 1
         if not (output.open(str(draft), spec) and output.write_image(stored) and output.close()):
             raise OSError(f"Cannot write {path}: {output.geterror()}. Free some disk space, or choose another folder.")
         if problem(draft, stamp, index):  # the library does not report a failed last write

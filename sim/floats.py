@@ -15,6 +15,7 @@ from .seabed import Seabed
 from .setup import Body
 from .surface import Frame
 
+STATE = ("states", "points", "water", "settled")
 COLUMNS, LAYERS = 6, 2  # boxes along each side of a hull, and through it
 
 
@@ -58,6 +59,8 @@ class Fleet:
         clouds = [self._build(index, body, gravity) for index, body in enumerate(bodies)]
         self.boxes, self.starts = np.concatenate(clouds), np.cumsum([0, *map(len, clouds)])
         self.points, self.water = np.zeros((len(self.boxes), 3)), np.zeros((len(self.boxes), 8))
+        self.settled = np.zeros(len(self.boxes))  # the water that each box has long displaced
+        self._paces = np.repeat(self.constants[:, b.PACE], np.diff(self.starts))
         self._guided = np.flatnonzero(self.constants[:, b.GUIDED])
 
     def _build(self, index: int, body: Body, gravity: float) -> Array:
@@ -119,6 +122,11 @@ class Fleet:
             fastest = 2 * np.sqrt(gravity * self.seabed.layout.cell) + abs(self.water[:, 6])
             self.water[:, 6] = np.clip((self.water[:, 0] - before) / seconds, -fastest, fastest)
             serial(b.float_bodies)(self.states, self.constants, self.starts, self.boxes, self.water, gravity, seconds)
+            self.settled += (self._displaced() - self.settled) * -np.expm1(-seconds * self._paces / 10)
+
+    def _displaced(self) -> Array:
+        (width, length, height), level = self.boxes[:, b.SIZE :].T, self.water[:, 0]
+        return np.clip(level - self.points[:, 2] + height / 2, 0, height) * width * length * (level > self.water[:, 7])
 
     def press(self, centres: tuple[Array, Array], head: Floats) -> slice:
         """Fill `head` with the water that the hulls displace, and return the rows that they reach."""
@@ -126,7 +134,9 @@ class Fleet:
 
         y, x = centres
         head[:] = 0
-        serial(b.press_hulls)(self.points, self.boxes, self.water, x, y, head)
+        # A hull rides the bulge that it has just made, so sudden changes count only in part.
+        displaced = self.settled + 0.2 * (self._displaced() - self.settled)
+        serial(b.press_hulls)(self.points, self.boxes, displaced, x, y, head)
         rows = np.flatnonzero(head.any(axis=1))
         return slice(rows[0], rows[-1] + 1) if len(rows) else slice(0, 0)
 
@@ -138,7 +148,8 @@ class Fleet:
         return frames @ self.shapes
 
     def save(self) -> dict[str, NDArray[Any]]:
-        return {f"fleet_{name}": getattr(self, name).copy() for name in ("states", "points", "water")}
+        return {f"fleet_{name}": getattr(self, name).copy() for name in STATE}
 
     def restore(self, state: dict[str, NDArray[Any]]) -> None:
-        self.states, self.points, self.water = (state[f"fleet_{name}"].copy() for name in ("states", "points", "water"))
+        for name in STATE:
+            setattr(self, name, state[f"fleet_{name}"].copy())

@@ -15,7 +15,7 @@ from .simulation import Simulation
 class Obstacles:
     def __init__(self, simulation: Simulation, bodies: list[Body], moving: bool) -> None:
         self.simulation, self.bodies = simulation, bodies
-        self.moving = moving or any(np.ptp(track, axis=0).any() for body in bodies for track in body.tracks.values())
+        self.moving = moving or any((track != track[0]).any() for body in bodies for track in body.tracks.values())
         grid = simulation.grid
         self.ground = grid.get("bed").copy()
         self.bed, self.head, self.wash = self.ground.copy(), np.zeros_like(self.ground), np.zeros_like(self.ground)
@@ -41,15 +41,18 @@ class Obstacles:
 
     def _press(self, body: Body, index: int, seconds: float) -> slice:
         simulation, points = self.simulation, body.placed(index)
-        part, top, bottom = footprint(points, body.triangles, *simulation.centres, margin=4)
+        # Hulls are softened, since waves much shorter than the depth are beyond the solver.
+        under, _, _ = footprint(points, body.triangles[:0], *simulation.centres)
+        depth = simulation.controls.tide - self.ground[under].min(initial=0)
+        softness = int(np.clip(0.2 * depth / simulation.cell_size, 1, 6))
+        part, top, bottom = footprint(points, body.triangles, *simulation.centres, margin=2 * softness + 2)
         if not top.size:
             return part[0]
         ground, level = self.ground[part], self._level(part, np.isinf(top))
         standing = bottom < ground + 0.1 * simulation.cell_size
         self.bed[part] = np.where(standing, np.maximum(top, self.bed[part]), self.bed[part])
         draught = np.where(standing, 0, np.maximum(np.minimum(top, level) - bottom, 0))
-        # A sharp-edged hull would shed a ripple at each cell that it enters.
-        head = np.minimum(blurred(draught, 1, passes=1), 0.8 * np.maximum(level - ground, 0))
+        head = np.minimum(blurred(draught, softness), 0.8 * np.maximum(level - ground, 0))
         self.head[part] = np.maximum(self.head[part], np.where(standing, 0, head))
         speed = np.linalg.norm(points - body.placed(index - 1), axis=1).max() / seconds
         piercing = (bottom < level) & (top > level)

@@ -121,7 +121,7 @@ class Ocean:
         wind = np.sqrt(self.gravity * max(short, 0.25 * long) / 0.21)
         cover = min(1.5e-5 * wind**3.41 * self.sea.whitecaps, 0.15)
         deviation = self._steady(controls)[1]
-        start = 1 + NormalDist().inv_cdf(cover) * deviation if cover > 1e-9 and deviation > 0 else -1e3
+        start = 1 + (NormalDist().inv_cdf(cover) + 0.55) * deviation if cover > 1e-9 and deviation > 0 else -1e3
         gust_size = 3 * swell.length
         return Sea(
             cell=self.cell,

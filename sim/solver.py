@@ -24,9 +24,9 @@ STATE = ("surface", "u", "v", "flux_x", "flux_y", "rise", "pressure", "felt_pres
 class Breaking(NamedTuple):
     """How waves break. One set serves every case; docs/validation.md shows how well."""
 
-    persistence: float = 0.4
-    recovery: float = 0.13
-    roller: float = 0.03
+    persistence: float = 0.5
+    recovery: float = 0.1
+    roller: float = 0.045
     mixing: float = 0.2
 
 

@@ -52,9 +52,9 @@ def test_guided_boat_keeps_its_path_and_pitches():
     assert np.ptp(poses[:, 2, 0]) > 0.1
 
 
-def wake(froude, shape, start, frames):
+def wake(froude, length, shape, start, frames):
     speed = froude * np.sqrt(9.81 * 2)
-    hull = sailing(box("OBSTACLE", (2.0, 2.0, 0.2), (start, 0, 0)), speed, frames)
+    hull = sailing(box("OBSTACLE", (length, 2.0, 0.1), (start, 0, 0)), speed, frames)
     timeline = Timeline(setup_for(np.full(shape, -2.0), 0.125, closed=True, bodies=[hull], controls={"friction": np.zeros(1)}))
     timeline.seek(0)
     volume = timeline.simulation.depth.sum()
@@ -64,19 +64,19 @@ def wake(froude, shape, start, frames):
 
 
 def test_transverse_wavelength_at_froude_half():
-    height, hull = wake(0.5, (160, 400), -22, 440)
-    track = height[80, hull - 130 : hull - 20]
+    height, hull = wake(0.5, 1.5, (240, 400), -22, 440)
+    track = height[120, hull - 110 : hull - 15]
     length = 0.125 * 4096 / (np.argmax(abs(np.fft.rfft(track - track.mean(), 4096))[40:]) + 40)
     assert length == pytest.approx(2 * np.pi * 2 / 3.9973, rel=0.1)  # tanh(kh) / kh = 1/4
 
 
 def test_wedge_angle_at_froude_one_and_a_half():
     """The front of a dispersive wedge is where its level passes two thirds of the first crest's."""
-    height, hull = wake(1.5, (560, 880), -52, 370)
-    rows = np.arange(380, 500, 8)
+    height, hull = wake(1.5, 5.0, (560, 880), -52, 370)
+    rows = np.arange(420, 530, 8)
     fronts = []
     for line in height[rows, :hull]:
-        first = np.flatnonzero(line > 0.3 * line.max())[-1]
+        first = np.flatnonzero(line > 5e-4)[-1]
         crest = first - np.argmax(np.diff(line[first::-1]) < 0)
         fronts.append(crest + np.argmax(line[crest:] < 0.66 * line[crest]))
     assert np.degrees(np.arctan(-1 / np.polyfit(rows, fronts, 1)[0])) == pytest.approx(41.8, abs=3)

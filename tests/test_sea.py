@@ -116,7 +116,8 @@ def test_instant_frames_are_independent_and_stay_smooth():
         return np.diff(heights, 3, axis=0).std()
 
     first = timeline.moment(5).frame.copy()
-    assert jerk(10_000) < 2 * jerk(0)
+    early, late = ([jerk(start + 150 * n) for n in range(12)] for start in (0, 10_000))
+    assert np.mean(late) < 1.5 * np.mean(early)
     assert np.array_equal(timeline.moment(5).frame.position, first.position)
 
 
