@@ -29,7 +29,10 @@ def _reporter(as_json: bool) -> Callable[[Progress], None]:
         if as_json:
             print(json.dumps(progress._asdict()), flush=True)
         elif tenth != shown[0]:
-            print(f"{progress.done} of {progress.total} on {progress.device}, {progress.seconds_left:.0f} s left", flush=True)
+            print(
+                f"{progress.done} of {progress.total} on {progress.device}, {progress.seconds_left:.0f} s left",
+                flush=True,
+            )
         shown[0] = tenth
 
     return report
@@ -102,7 +105,9 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("folder", type=Path, metavar="DIR")
     demo.add_argument("--frames", type=int, default=48)
     demo.add_argument("--width", type=int, default=960, help="of the picture, in pixels")
-    command("bake", _bake, "Bake a job, or every water of a .blend.").add_argument("target", type=Path, metavar="JOB_OR_BLEND")
+    command("bake", _bake, "Bake a job, or every water of a .blend.").add_argument(
+        "target", type=Path, metavar="JOB_OR_BLEND"
+    )
     command("doctor", _doctor, "Check what works on this machine.")
     command("compile", _compile, "Compile the kernels now, and not on first use.")
     return parser

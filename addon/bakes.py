@@ -51,12 +51,18 @@ def _owner(water: Any, folder: Path, blend: str) -> str:
 
 def owns(water: Any, folder: Path, blend: str | None = None) -> bool:
     note = folder / OWNER_FILE
-    return note.is_file() and note.read_text(encoding="utf-8") == _owner(water, folder, bpy.data.filepath if blend is None else blend)
+    return note.is_file() and note.read_text(encoding="utf-8") == _owner(
+        water, folder, bpy.data.filepath if blend is None else blend
+    )
 
 
 def folder_of(water: Any) -> Path | None:
     image = next((slot.image for slot in water.swashline.bake.images if slot.image), None)
-    return Path(os.path.normpath(bpy.path.abspath(image.filepath.replace("\\", "/"), library=image.library))).parent if image else None
+    return (
+        Path(os.path.normpath(bpy.path.abspath(image.filepath.replace("\\", "/"), library=image.library))).parent
+        if image
+        else None
+    )
 
 
 def _owned_folders(water: Any) -> list[Path]:
@@ -114,7 +120,9 @@ def attach(water: Any, job: Job, description: Description, frames: int) -> None:
     bake.stamp, bake.first_frame, bake.frames = job.stamp, setup.first_frame, frames
     bake.looped, bake.fingerprint = bool(setup.loop_frames), setup.fingerprint(frames)
     bake.layout = json.dumps([layout.shape, layout.cell, layout.walls])
-    parts.furnish(water, description, Ocean(setup.looped_sea(), setup.seabed, setup.controls_at(0), setup.mode == "SIMULATED"))
+    parts.furnish(
+        water, description, Ocean(setup.looped_sea(), setup.seabed, setup.controls_at(0), setup.mode == "SIMULATED")
+    )
     retime(water)
 
 
@@ -134,7 +142,12 @@ def retime(water: Any) -> None:
     if folder and (folder / POSES_FILE).exists():
         poses = read_arrays(folder / POSES_FILE)["poses"][: bake.frames]
         poses = np.concatenate([poses, poses[:1]]) if bake.looped else poses
-        key_floats(water, poses, bake.first_frame + settings.bake_offset + np.arange(len(poses)) / settings.bake_speed, bake.looped)
+        key_floats(
+            water,
+            poses,
+            bake.first_frame + settings.bake_offset + np.arange(len(poses)) / settings.bake_speed,
+            bake.looped,
+        )
 
 
 def free(water: Any) -> Path | None:

@@ -45,7 +45,11 @@ def add_water(context: Any, terrain: list[Any], fit: Fit) -> Any:
     water = parts.new_water(scene.collection if collection.library or collection.override_library else collection)
     water.location, water.scale = np.array([*fit.centre, fit.sea_level]) / unit, (1 / unit,) * 3
     settings = water.swashline
-    settings.size, settings.cell_size, settings.wave_height = np.array(fit.size) / unit, fit.cell / unit, fit.height / unit
+    settings.size, settings.cell_size, settings.wave_height = (
+        np.array(fit.size) / unit,
+        fit.cell / unit,
+        fit.height / unit,
+    )
     settings.wave_period, settings.wave_direction, settings.time_scale = fit.period, fit.direction, fit.time_scale
     for name in ("foam_life", "drying_time", "tracer_life"):
         setattr(settings, name, getattr(settings, name) * fit.time_scale)
@@ -54,7 +58,11 @@ def add_water(context: Any, terrain: list[Any], fit: Fit) -> Any:
     water.data["scale"] = min(fit.height / parts.USUAL_HEIGHT, 1.3)
 
     # Bare terrain gets sand and rock that can be wetted. An artist's own material is left alone.
-    bare = [item for item in terrain if item.type == "MESH" and not item.data.library and not any(slot.material for slot in item.material_slots)]
+    bare = [
+        item
+        for item in terrain
+        if item.type == "MESH" and not item.data.library and not any(slot.material for slot in item.material_slots)
+    ]
     if bare:
         material = shore_material(water, parts.scene_scale(water))
         for item in bare:

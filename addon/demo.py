@@ -59,7 +59,7 @@ def aim(camera: Any, place: tuple[float, ...], target: tuple[float, ...]) -> Non
 def light(context: Any) -> None:
     """A sun lamp and a clear sky, at strengths that need no change of exposure."""
     sun = _link(context, "Sun", bpy.data.lights.new("Sun", "SUN"))
-    sun.data.energy, sun.data.color, sun.data.angle = 3.6, (1.0, 0.95, 0.87), math.radians(0.6)
+    sun.data.energy, sun.data.color, sun.data.angle = 4.2, (1.0, 0.93, 0.81), math.radians(0.6)
     sun.rotation_euler = math.pi / 2 - SUN_HEIGHT, 0, math.pi - SUN_BEARING
     world = context.scene.world = bpy.data.worlds.new("Sky")
     if not world.node_tree:
@@ -68,12 +68,14 @@ def light(context: Any) -> None:
     with tree.section("Sky"):
         sight = tree.node("ShaderNodeTexCoord")["Generated"]
         up = tree.math("MAXIMUM", sight.xyz()[2], 0)
-        low = tree.mix((0.66, 0.77, 0.88), (0.27, 0.47, 0.82), tree.math("POWER", tree.remap(up, 0, 0.25), 0.6))
-        sky = tree.mix(low, (0.09, 0.22, 0.58), tree.remap(up, 0.15, 0.85))
+        low = tree.mix((0.66, 0.77, 0.88), (0.29, 0.48, 0.78), tree.math("POWER", tree.remap(up, 0, 0.25), 0.6))
+        sky = tree.mix(low, (0.11, 0.23, 0.5), tree.remap(up, 0.15, 0.85))
     with tree.section("Clouds"):
         billows = tree.noise(sight * (1.0, 1.0, 0.0) / (up + 0.09), 0.75, 5.0, 0.58, flat=True)
         cover = tree.ramp(billows, 0.54, 0.74) * tree.ramp(up, 0.01, 0.09) * 0.85
-        tree.add("ShaderNodeOutputWorld", tree.node("ShaderNodeBackground", tree.mix(sky, (0.98, 0.97, 0.96), cover), 1.0))
+        tree.add(
+            "ShaderNodeOutputWorld", tree.node("ShaderNodeBackground", tree.mix(sky, (0.98, 0.97, 0.96), cover), 1.0)
+        )
     tree.finish()
 
 
@@ -92,7 +94,7 @@ def add_demo(context: Any) -> Any:
     scene.camera.data.lens = 30
     aim(scene.camera, *VIEW)
     scene.view_settings.view_transform = "Khronos PBR Neutral"
-    scene.view_settings.exposure = -0.25
+    scene.view_settings.exposure = -0.2
     for check in checks.CHECKS:
         if check.spoils_any_render:
             check.mend(context, water)

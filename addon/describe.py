@@ -19,7 +19,17 @@ from .floats import own_motion
 from .properties import VERSION, linked
 from .sampling import SURFACES, Triangles, matrices_of, sampler, track, triangles_of
 
-_AS_GIVEN = ("time_scale", "friction", "damping", "breaking_onset", "soak", "foam_life", "drying_time", "tracer_life", "stirring")
+_AS_GIVEN = (
+    "time_scale",
+    "friction",
+    "damping",
+    "breaking_onset",
+    "soak",
+    "foam_life",
+    "drying_time",
+    "tracer_life",
+    "stirring",
+)
 _LENGTHS = ("tide", "max_speed", "max_acceleration")
 
 
@@ -37,7 +47,12 @@ def water_matrix(water: Any, scene: Any) -> Array:
     """From the water's space to the world's."""
     _, turn, scale = water.matrix_basis.decompose()
     unit = metres_per_unit(scene)
-    if water.parent or water.constraints or abs(turn.x) + abs(turn.y) > 1e-4 or max(abs(part * unit - 1) for part in scale) > 1e-4:
+    if (
+        water.parent
+        or water.constraints
+        or abs(turn.x) + abs(turn.y) > 1e-4
+        or max(abs(part * unit - 1) for part in scale) > 1e-4
+    ):
         raise InputError(
             f"'{water.name}' is tilted, scaled, parented or constrained. Water can only be moved and turned about Z: "
             f"clear the rest, set its scale to {1 / unit:g}, and use Size."
@@ -104,7 +119,9 @@ def _controls(water: Any, scene: Any, frames: range, cell: float, turn: float) -
     tracks["rain"] = track(settings, "rain", frames) / 3.6e6
     thinnest = unit * track(settings, "min_depth", frames)
     tracks["min_depth"] = np.where(thinnest > 0, thinnest, cell / 500)
-    tracks["gravity"] = -track(scene, "gravity", frames, 2) if settings.scene_gravity else track(settings, "gravity", frames)
+    tracks["gravity"] = (
+        -track(scene, "gravity", frames, 2) if settings.scene_gravity else track(settings, "gravity", frames)
+    )
     if tracks["gravity"].min() <= 0:
         raise InputError("The scene's gravity does not point down. Turn Scene Gravity off, and set the water's own.")
     wind = track(settings, "wind_push", frames) * np.exp(1j * (settings.wave_direction + settings.wind_angle))
@@ -117,15 +134,20 @@ def _controls(water: Any, scene: Any, frames: range, cell: float, turn: float) -
 
 def _body_tracks(item: Any, role: str, frames: range, unit: float) -> Tracks:
     own = item.swashline_body
-    tracks = {"present": track(item, "hide_render", frames) < 0.5}
+    tracks: Tracks = {"present": track(item, "hide_render", frames) < 0.5}
     if role != "OBSTACLE" or len(tracks["present"]) == 1:  # a helper is usually hidden, and acts all the same
         tracks["present"] = np.ones(1, bool)
     if role == "SOURCE":
-        tracks |= {name: track(own, name, frames) for name in ("rate", "dye")} | {"speed": unit * track(own, "speed", frames)}
+        tracks |= {name: track(own, name, frames) for name in ("rate", "dye")} | {
+            "speed": unit * track(own, "speed", frames)
+        }
     if role == "FLOAT":
         line = own.line * unit if own.motion == "MOORED" else 1e30
         fixed = {name: getattr(own, name) for name in ("density", "ballast", "drag", "damping")}
-        tracks |= {name: np.array([value], float) for name, value in (fixed | {"line": line, "guided": own.motion == "GUIDED"}).items()}
+        tracks |= {
+            name: np.array([value], float)
+            for name, value in (fixed | {"line": line, "guided": own.motion == "GUIDED"}).items()
+        }
     return tracks
 
 
@@ -134,11 +156,18 @@ def _bodies(copy: Any, roles: dict[Any, str], to_water: Array, frames: range, un
     for item in roles:
         matrix = np.array(item.evaluated_get(graph).matrix_world)
         if not np.linalg.det(matrix):
-            raise InputError(f"'{item.name}' has a scale of zero at frame {frames[0]}. Keyframe its render visibility instead.")
+            raise InputError(
+                f"'{item.name}' has a scale of zero at frame {frames[0]}. Keyframe its render visibility instead."
+            )
         shapes[item] = triangles_of(copy, [item], np.linalg.inv(matrix))
     matrices = matrices_of(copy, list(roles), frames)
     return [
-        Body(role, *shapes[item][:2], {"matrix": to_water @ matrices[item]} | _body_tracks(item, role, frames, unit), item.name)
+        Body(
+            role,
+            *shapes[item][:2],
+            {"matrix": to_water @ matrices[item]} | _body_tracks(item, role, frames, unit),
+            item.name,
+        )
         for item, role in roles.items()
     ]
 
@@ -146,11 +175,15 @@ def _bodies(copy: Any, roles: dict[Any, str], to_water: Array, frames: range, un
 def _painted(ground: Triangles, name: str, layout: Layout, factor: float) -> NDArray[np.float32]:
     if not ground.paint[name].any():
         raise InputError(f"The terrain has nothing painted in '{name}'. Paint that vertex group, or clear the field.")
-    weights, _ = heights_over(np.column_stack([ground.points[:, :2], ground.paint[name]]), ground.corners, layout.y, layout.x)
+    weights, _ = heights_over(
+        np.column_stack([ground.points[:, :2], ground.paint[name]]), ground.corners, layout.y, layout.x
+    )
     return (1 + (factor - 1) * np.clip(weights, 0, 1)).astype(np.float32)
 
 
-def _maps(settings: Any, ground: Triangles, calms: list[tuple[Body, float]], layout: Layout) -> dict[str, NDArray[np.float32]]:
+def _maps(
+    settings: Any, ground: Triangles, calms: list[tuple[Body, float]], layout: Layout
+) -> dict[str, NDArray[np.float32]]:
     maps = {}
     if settings.friction_attribute:
         maps["friction"] = _painted(ground, settings.friction_attribute, layout, settings.painted_friction)
@@ -158,7 +191,9 @@ def _maps(settings: Any, ground: Triangles, calms: list[tuple[Body, float]], lay
         maps["wave_height"] = _painted(ground, settings.calm_attribute, layout, settings.painted_wave_scale)
     for body, factor in calms:
         under = np.isfinite(heights_over(body.placed(0), body.triangles, layout.y, layout.x)[0])
-        maps["wave_height"] = (maps.get("wave_height", 1) * (1 + (factor - 1) * blurred(under * 1.0, 4))).astype(np.float32)
+        maps["wave_height"] = (maps.get("wave_height", 1) * (1 + (factor - 1) * blurred(under * 1.0, 4))).astype(
+            np.float32
+        )
     return {name: np.maximum(values, 0) for name, values in maps.items()}
 
 
@@ -168,22 +203,32 @@ def describe(water: Any, scene: Any) -> Description:
         raise InputError(f"'{water.name}' was saved by a newer Swashline. Update this one.")
     layout, frames, to_world = layout_of(water, scene), frame_range(water, scene), water_matrix(water, scene)
     require_room(layout, settings.mode)
-    to_water, turn, terrain = np.linalg.inv(to_world), math.atan2(to_world[1, 0], to_world[0, 0]), linked(settings.terrain)
+    to_water, turn, terrain = (
+        np.linalg.inv(to_world),
+        math.atan2(to_world[1, 0], to_world[0, 0]),
+        linked(settings.terrain),
+    )
     if len(terrain) < len(settings.terrain):
-        raise InputError(f"Some terrain of '{water.name}' has been deleted. Undo that, or select terrain and press Set Terrain.")
+        raise InputError(
+            f"Some terrain of '{water.name}' has been deleted. Undo that, or select terrain and press Set Terrain."
+        )
 
     heights = unit * track(settings, "wave_height", frames)
     sea = _sea(settings, float(f"{heights.max():.6g}"), unit, turn)
     controls = _controls(water, scene, frames, layout.cell, turn)
     controls["wave_scale"] = heights / heights.max() if heights.max() else np.ones(1)
-    roles = dict.fromkeys(obstacles_of(water), "OBSTACLE") | {item: item.swashline_body.role for item in linked(settings.bodies)}
+    roles = dict.fromkeys(obstacles_of(water), "OBSTACLE") | {
+        item: item.swashline_body.role for item in linked(settings.bodies)
+    }
     paints = tuple(filter(None, (settings.friction_attribute, settings.calm_attribute)))
     ground = Triangles(np.zeros((0, 3)), np.zeros((0, 3), np.int32), dict.fromkeys(paints, np.zeros(0)))
     with own_motion(list(roles)), sampler(scene, terrain + list(roles), frames[0]) as copy:
         if terrain:
             ground = triangles_of(copy, terrain, to_water, paints)
         bodies = _bodies(copy, roles, to_water, frames, unit)
-    calms = [(body, item.swashline_body.wave_scale) for body, item in zip(bodies, roles, strict=True) if body.role == "CALM"]
+    calms = [
+        (body, item.swashline_body.wave_scale) for body, item in zip(bodies, roles, strict=True) if body.role == "CALM"
+    ]
     seabed, made_up = seabed_under(ground.points, ground.corners, layout, sea.size or 3 * layout.cell)
     setup = Setup(
         seabed,

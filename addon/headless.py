@@ -41,7 +41,9 @@ def bake_blend(path: Path, device: str | None, report: Report) -> None:
     if not found:
         raise InputError(f"{path} has no Swashline water. Add one in Blender, and save.")
     if bpy.data.version[:2] > bpy.app.version[:2]:
-        raise InputError(f"{path} is from a newer Blender than this bpy, and saving it would lose data. Use a newer bpy.")
+        raise InputError(
+            f"{path} is from a newer Blender than this bpy, and saving it would lose data. Use a newer bpy."
+        )
     for water in found:
         _bake(water, water.users_scene[0], device, report)
     bpy.ops.wm.save_mainfile()

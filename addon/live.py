@@ -57,7 +57,9 @@ def _keys(item: Any) -> dict[str, Any]:
         for row, name in zip(points, ("co", "handle_left", "handle_right"), strict=True):
             curve.keyframe_points.foreach_get(name, row)
         shapes = tuple(key.interpolation for key in curve.keyframe_points)
-        found.setdefault(curve.data_path, []).append((points.tobytes(), shapes, curve.extrapolation, len(curve.modifiers)))
+        found.setdefault(curve.data_path, []).append(
+            (points.tobytes(), shapes, curve.extrapolation, len(curve.modifiers))
+        )
     return found
 
 
@@ -113,7 +115,11 @@ def _reconsider(water: Any, scene: Any, session: Session) -> None:
         session.player = session.shown = None  # frees the old memory first
         timeline = Timeline(setup, settings.device.lower())
         parts.furnish(water, description, timeline.ocean)
-        session.player, session.fingerprint, session.device_choice = Player(timeline), setup.fingerprint(), settings.device
+        session.player, session.fingerprint, session.device_choice = (
+            Player(timeline),
+            setup.fingerprint(),
+            settings.device,
+        )
 
 
 def refresh(water: Any, scene: Any) -> Session:

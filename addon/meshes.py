@@ -11,7 +11,9 @@ from ..sim.spray import Drops
 from ..sim.surface import Frame
 
 _KINDS = {1: ("FLOAT", "value"), 2: ("FLOAT2", "vector"), 3: ("FLOAT_VECTOR", "vector")}
-_FRAME = {"position": "position", "custom_normal": "normal"} | {name: name for name in ("velocity", "drift", "jacobian", "foam", "tracer")}
+_FRAME = {"position": "position", "custom_normal": "normal"} | {
+    name: name for name in ("velocity", "drift", "jacobian", "foam", "tracer")
+}
 
 
 def set_attribute(mesh: Any, name: str, values: ArrayLike) -> None:
@@ -47,7 +49,11 @@ def build_water(mesh: Any, seabed: Seabed, baked: bool) -> None:
     layout = seabed.layout
     (rows, columns), y, x = layout.mesh_shape, layout.y, layout.x
     flat = grid_points(y, x, 0.0)
-    if (len(mesh.vertices), len(mesh.polygons), mesh.get("columns")) != (rows * columns, (rows - 1) * (columns - 1), columns):
+    if (len(mesh.vertices), len(mesh.polygons), mesh.get("columns")) != (
+        rows * columns,
+        (rows - 1) * (columns - 1),
+        columns,
+    ):
         build_grid(mesh, flat)
         mesh["columns"] = columns
     for name in (*_FRAME, "clock", "texel"):
@@ -57,7 +63,9 @@ def build_water(mesh: Any, seabed: Seabed, baked: bool) -> None:
     set_attribute(mesh, "rest", grid_points(y, x, seabed.heights))
     set_attribute(mesh, "spacing", grid_points(np.gradient(y), np.gradient(x), 0.0)[..., :2])
     if baked:  # an image's bottom row is its mark
-        set_attribute(mesh, "texel", grid_points((np.arange(rows) + 1.5) / (rows + 1), (np.arange(columns) + 0.5) / columns, 0.0))
+        set_attribute(
+            mesh, "texel", grid_points((np.arange(rows) + 1.5) / (rows + 1), (np.arange(columns) + 0.5) / columns, 0.0)
+        )
     mesh.update()
 
 

@@ -17,14 +17,22 @@ from .sampling import SURFACES, is_animated, sampler, triangles_of
 
 def water_in(context: Any) -> Any:
     """The active water; failing that a selected one, or the scene's only one."""
-    for found in (waters(filter(None, [context.active_object])), waters(context.selected_objects), waters(context.scene.objects)):
+    for found in (
+        waters(filter(None, [context.active_object])),
+        waters(context.selected_objects),
+        waters(context.scene.objects),
+    ):
         if len(found) == 1:
             return found[0]
     return None
 
 
 def selected_solids(context: Any) -> list[Any]:
-    return [item for item in context.selected_objects if (item.type in SURFACES or item.instance_collection) and not is_water(item)]
+    return [
+        item
+        for item in context.selected_objects
+        if (item.type in SURFACES or item.instance_collection) and not is_water(item)
+    ]
 
 
 def require_solids(context: Any) -> list[Any]:
@@ -62,7 +70,9 @@ class AddWater(Action, bpy.types.Operator):
     """Add a sea that breaks on the selected meshes. With nothing selected, open ocean"""
 
     bl_idname, bl_label = "swashline.add_water", "Add Water"
-    cell_size: FloatProperty(name="Cell Size", description="Leave unset to choose one", unit="LENGTH", options={"SKIP_SAVE", "HIDDEN"})
+    cell_size: FloatProperty(
+        name="Cell Size", description="Leave unset to choose one", unit="LENGTH", options={"SKIP_SAVE", "HIDDEN"}
+    )
 
     def act(self, context: Any) -> None:
         if context.mode != "OBJECT":
@@ -158,7 +168,9 @@ class AddBodies(WaterAction, bpy.types.Operator):
     """Make the selected objects act on the water. They are hidden from renders"""
 
     bl_idname, bl_label = "swashline.add_bodies", "Add Objects"
-    role: EnumProperty(items=[("SOURCE", "Source or Drain", ""), ("VOLUME", "Starting Volume", ""), ("CALM", "Calm or Raise", "")])
+    role: EnumProperty(
+        items=[("SOURCE", "Source or Drain", ""), ("VOLUME", "Starting Volume", ""), ("CALM", "Calm or Raise", "")]
+    )
 
     def act(self, context: Any) -> None:
         for item in _enlist(context, self.role):
@@ -191,7 +203,11 @@ class EditWaves(WaterAction, bpy.types.Operator):
             settings.waves.remove(self.remove)
         else:
             wave = settings.waves.add()
-            wave.amplitude, wave.wavelength, wave.direction = 0.3 * settings.wave_height, 80 * settings.cell_size, settings.wave_direction
+            wave.amplitude, wave.wavelength, wave.direction = (
+                0.3 * settings.wave_height,
+                80 * settings.cell_size,
+                settings.wave_direction,
+            )
         water.update_tag()
 
 
@@ -246,4 +262,17 @@ class Mend(WaterAction, bpy.types.Operator):
         next(check for check in checks.CHECKS if check.name == self.check).mend(context, water_in(context))
 
 
-CLASSES = (AddWater, AddDemo, ImportHeightMap, SetTerrain, FloatObjects, AddBodies, RemoveBody, EditWaves, WetGround, ApplyPreset, SavePreset, Mend)
+CLASSES = (
+    AddWater,
+    AddDemo,
+    ImportHeightMap,
+    SetTerrain,
+    FloatObjects,
+    AddBodies,
+    RemoveBody,
+    EditWaves,
+    WetGround,
+    ApplyPreset,
+    SavePreset,
+    Mend,
+)

@@ -40,7 +40,10 @@ def _fields(layout: Any, owner: Any, *names: str) -> None:
 def _say(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
     column = layout.column(align=True)
     column.alert = icon == "ERROR"
-    width = max(int((context.region.width if context.region else 300) / (7.4 * context.preferences.system.ui_scale or 7.4)) - 6, 20)
+    width = max(
+        int((context.region.width if context.region else 300) / (7.4 * context.preferences.system.ui_scale or 7.4)) - 6,
+        20,
+    )
     for index, line in enumerate(textwrap.wrap(text, width)):
         column.label(text=line, icon="BLANK1" if index else icon)
 
@@ -84,7 +87,10 @@ class Main(Sidebar, bpy.types.Panel):
         layout, box = timeline.setup.seabed.layout, self.layout.box().column(align=True)
         box.label(text=timeline.device.name, icon="MEMORY")
         rate = f", {1 / statistics.median(seconds):.0f} fps" if len(seconds) > 2 else ""
-        box.label(text=f"{layout.shape[1]} x {layout.shape[0]} cells, {_size(memory_needed(layout, settings.mode))}{rate}", icon="GRID")
+        box.label(
+            text=f"{layout.shape[1]} x {layout.shape[0]} cells, {_size(memory_needed(layout, settings.mode))}{rate}",
+            icon="GRID",
+        )
         if settings.device == "AUTO" and timeline.device.kind == "cpu":
             _say(box, context, _gpu_note())
 
@@ -121,7 +127,9 @@ class BakePanel(Section, bpy.types.Panel):
         row.operator("swashline.free_bake", icon="TRASH")
         row.operator("swashline.write_job", text="", icon="EXPORT")
         if bake := settings.bake.frames and settings.bake:
-            layout.label(text=f"Baked frames {bake.first_frame} to {bake.first_frame + bake.frames - 1}", icon="CHECKMARK")
+            layout.label(
+                text=f"Baked frames {bake.first_frame} to {bake.first_frame + bake.frames - 1}", icon="CHECKMARK"
+            )
             _fields(layout, settings, "bake_offset", "bake_speed")
             if live.session_of(water).stale_bake:
                 _say(layout, context, "The bake is out of date: the terrain or a setting has changed.", "ERROR")
@@ -202,7 +210,9 @@ class ObjectsPanel(Section, bpy.types.Panel):
         for index, link in enumerate(water.swashline.bodies):
             box = layout.box()
             row = box.row()
-            row.label(text=f"{link.object.name}: {link.object.swashline_body.role.title()}" if link.object else "Deleted")
+            row.label(
+                text=f"{link.object.name}: {link.object.swashline_body.role.title()}" if link.object else "Deleted"
+            )
             row.operator("swashline.remove_body", text="", icon="X").index = index
             if link.object and (link.object.select_get() or len(water.swashline.bodies) < 4):
                 _fields(box, link.object.swashline_body, *_BODY_SETTINGS[link.object.swashline_body.role])

@@ -118,8 +118,9 @@ def _continue_seabed(water: Any, description: Description) -> None:
         return
     if not (settings.seabed and settings.seabed.users_collection):
         settings.seabed = _child(water, "Seabed", ground.shore_material(water, scene_scale(water)))
-    heights = setup.seabed.heights[np.ix_(rows, columns)]
-    heights = np.minimum(heights, -0.2 * scene_scale(water)) - 0.03 * scene_scale(water)
+    heights = np.minimum(setup.seabed.heights[np.ix_(rows, columns)], -0.2 * scene_scale(water)) - 0.03 * scene_scale(
+        water
+    )
     kept = missing[1:, 1:] | missing[1:, :-1] | missing[:-1, 1:] | missing[:-1, :-1]
     meshes.build_grid(settings.seabed.data, meshes.grid_points(layout.y[rows], layout.x[columns], heights), kept)
 
@@ -131,7 +132,9 @@ def _furnish_spray(water: Any, drops: int, fps: float) -> None:
         return
     if not (settings.spray_object and settings.spray_object.users_collection):
         settings.spray_object = _child(water, "Spray", spray_material())
-        settings.spray_object.modifiers.new(MODIFIER, "NODES").node_group = Tree.group("Swashline Spray", "GeometryNodeTree").tree
+        settings.spray_object.modifiers.new(MODIFIER, "NODES").node_group = Tree.group(
+            "Swashline Spray", "GeometryNodeTree"
+        ).tree
     spray = settings.spray_object
     meshes.build_drops(spray.data, drop_rows(drops) * ROW)
     build_spray(_modifier_tree(spray), material_of(spray), reel_of(water), drop_rows(drops), fps)
@@ -153,9 +156,13 @@ def refresh_wet_ground(water: Any, layout: Layout) -> None:
     if reel:
         time = f"floor((frame - {reel.first_frame + settings.bake_offset!r}) * {settings.bake_speed!r} + 0.5)"
         count = reel.frames
-        expression = f"fmod(fmod({time}, {count}) + {count}, {count})" if reel.looped else f"min(max({time}, 0), {count - 1})"
+        expression = (
+            f"fmod(fmod({time}, {count}) + {count}, {count})" if reel.looped else f"min(max({time}, 0), {count - 1})"
+        )
     elif not settings.wet_image:
-        settings.wet_image = bpy.data.images.new("Swashline Wetness", columns, rows, alpha=True, float_buffer=True, is_data=True)
+        settings.wet_image = bpy.data.images.new(
+            "Swashline Wetness", columns, rows, alpha=True, float_buffer=True, is_data=True
+        )
         settings.wet_image.alpha_mode = "CHANNEL_PACKED"
     source = ground.Wetness(water, layout, scene_scale(water), reel, settings.wet_image, expression)
     ground.build_wet_ground(settings.wet_group, source)
@@ -196,7 +203,9 @@ def furnish(water: Any, description: Description, ocean: Ocean) -> None:
         set_numbers(tree, {"Rows": layout.mesh_shape[0], "Columns": layout.mesh_shape[1]})
     if material := material_of(water):
         wind = (setup.sea.wind or setup.sea).direction
-        set_numbers(material.node_tree, {"Scene Scale": scene_scale(water), "Wind Direction": wind, "Loop": ocean.sea.loop})
+        set_numbers(
+            material.node_tree, {"Scene Scale": scene_scale(water), "Wind Direction": wind, "Loop": ocean.sea.loop}
+        )
         if node := _named_node(material.node_tree, water_material.FAR_WAVES):
             build_far_waves(node.node_tree, ocean)
     _continue_seabed(water, description)

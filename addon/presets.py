@@ -29,20 +29,49 @@ BUILT_IN: dict[str, dict[str, Any]] = {
     "Beach Break": {"settings": {}, "look": {}},
     "Rocky Storm": {
         "settings": {
-            "wave_height": 2.7, "wave_period": 9.5, "wave_spread": 0.3, "wind_sea": "CUSTOM", "wind_height": 1.0,
-            "wind_period": 3.9, "wind_push": 6.0, "whitecaps": 3.0, "foam_life": 10.0, "spray": True,
+            "wave_height": 2.7,
+            "wave_period": 9.5,
+            "wave_spread": 0.3,
+            "wind_sea": "CUSTOM",
+            "wind_height": 1.0,
+            "wind_period": 3.9,
+            "wind_push": 6.0,
+            "whitecaps": 3.0,
+            "foam_life": 10.0,
+            "spray": True,
         },
-        "look": {"Clarity": 0.4, "Ripples": 1.4, "Caustics": 0.1, "Tracer Amount": 0.5, "Deep Color": (0.008, 0.042, 0.055, 1), "Shallow Color": (0.5, 0.86, 0.84, 1)},
+        "look": {
+            "Clarity": 0.4,
+            "Ripples": 1.4,
+            "Caustics": 0.1,
+            "Tracer Amount": 0.5,
+            "Deep Color": (0.008, 0.042, 0.055, 1),
+            "Shallow Color": (0.5, 0.86, 0.84, 1),
+        },
     },
     "Long Swell": {
-        "settings": {"wave_height": 1.7, "wave_period": 14.0, "wave_spread": 0.06, "wind_sea": "CUSTOM", "wind_height": 0.15, "wind_period": 2.0, "whitecaps": 0.0},
+        "settings": {
+            "wave_height": 1.7,
+            "wave_period": 14.0,
+            "wave_spread": 0.06,
+            "wind_sea": "CUSTOM",
+            "wind_height": 0.15,
+            "wind_period": 2.0,
+            "whitecaps": 0.0,
+        },
         "look": {"Ripples": 0.55, "Clarity": 1.2},
     },
     "River Mouth": {
         "settings": {"wave_height": 0.8, "wave_period": 7.0, "stirring": 2.5},
-        "look": {"Clarity": 0.45, "Tracer Amount": 1.6, "Tracer Color": (0.22, 0.16, 0.07, 1), "Shallow Color": (0.55, 0.8, 0.66, 1), "Deep Color": (0.012, 0.04, 0.042, 1)},
+        "look": {
+            "Clarity": 0.45,
+            "Tracer Amount": 1.6,
+            "Tracer Color": (0.22, 0.16, 0.07, 1),
+            "Shallow Color": (0.55, 0.8, 0.66, 1),
+            "Deep Color": (0.012, 0.04, 0.042, 1),
+        },
     },
-}  # fmt: skip
+}
 
 
 def _folder() -> Path:
@@ -89,4 +118,6 @@ def save(water: Any, scene: Any, name: str) -> None:
     settings |= {key: settings[key] / factor for key, factor in factors.items()}
     look = {s.name: s.default_value if s.type == "VALUE" else tuple(s.default_value) for s in look_inputs(water)}
     _folder().mkdir(parents=True, exist_ok=True)
-    _file(name).write_text(json.dumps({"version": VERSION, "settings": settings, "look": look}, indent=1), encoding="utf-8")
+    _file(name).write_text(
+        json.dumps({"version": VERSION, "settings": settings, "look": look}, indent=1), encoding="utf-8"
+    )

@@ -83,7 +83,9 @@ def _triangles(item: Any, mesh: Any, matrix: Array, paints: tuple[str, ...]) -> 
     if not (sound[corners].all() and np.isfinite(matrix).all()):
         raise InputError(f"'{item.name}' has vertices that are not finite (NaN or infinite). Delete or mend them.")
     points[~sound] = 0
-    return Triangles(points @ matrix[:3, :3].T + matrix[:3, 3], corners, {name: _paint(item, mesh, name) for name in paints})
+    return Triangles(
+        points @ matrix[:3, :3].T + matrix[:3, 3], corners, {name: _paint(item, mesh, name) for name in paints}
+    )
 
 
 def triangles_of(copy: Any, objects: list[Any], to_space: Array, paints: tuple[str, ...] = ()) -> Triangles:

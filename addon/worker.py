@@ -34,11 +34,25 @@ class Worker:
     def __init__(self, log: Path, *arguments: str) -> None:
         expose_openimageio()
         self.log = log
-        command = [sys.executable, "-B", "-P", "-c", _BOOT, PACKAGE, str(Path(__file__).parents[1]), *arguments, "--json"]
+        command = [
+            sys.executable,
+            "-B",
+            "-P",
+            "-c",
+            _BOOT,
+            PACKAGE,
+            str(Path(__file__).parents[1]),
+            *arguments,
+            "--json",
+        ]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONUTF8": "1"}
         with log.open("wb") as output:
             self.process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=environment,
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env=environment,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
 

@@ -3,7 +3,24 @@
 from typing import Any, NamedTuple
 
 from .language import (
-    Field, PerRow, Plane, Table, Whole, X, Y, anywhere, at, gather, here, maths, pointwise, put, record, sqrt, varying, where,
+    Field,
+    PerRow,
+    Plane,
+    Table,
+    Whole,
+    X,
+    Y,
+    anywhere,
+    at,
+    gather,
+    here,
+    maths,
+    pointwise,
+    put,
+    record,
+    sqrt,
+    varying,
+    where,
 )
 from .shore import approach, surviving
 from .stencil import ahead_mean, clamp, mix, ramp

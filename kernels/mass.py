@@ -2,7 +2,24 @@
 
 from typing import NamedTuple
 
-from .language import Field, Inside, Kernel, Plane, Scratch, Stage, X, Y, at, here, maths, moved, put, record, sqrt, where
+from .language import (
+    Field,
+    Inside,
+    Kernel,
+    Plane,
+    Scratch,
+    Stage,
+    X,
+    Y,
+    at,
+    here,
+    maths,
+    moved,
+    put,
+    record,
+    sqrt,
+    where,
+)
 from .stencil import advection, ahead_mean, behind_mean, outflow, upwind
 from .step import GAMMA, PRESSURE_LEAD, STIFFNESS, Step, face_depth, opening
 

@@ -194,6 +194,4 @@ def finish_velocities(f: Momentum, p: Step) -> None:
         f.clamped[0] = 1.0
 
 
-MOMENTUM = Kernel(
-    "momentum", (Stage(apply_forces, 2, 2), Stage(carry_momentum, 1, 0), Stage(finish_velocities))
-)
+MOMENTUM = Kernel("momentum", (Stage(apply_forces, 2, 2), Stage(carry_momentum, 1, 0), Stage(finish_velocities)))

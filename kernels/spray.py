@@ -3,7 +3,28 @@
 from typing import NamedTuple
 
 from .language import (
-    Column, Field, Plane, Row, Triples, Whole, X, Y, anywhere, at, floor, gather, here, maths, pointwise, put, put_triple, record, scatter, sqrt, varying, where,
+    Column,
+    Field,
+    Plane,
+    Row,
+    Triples,
+    Whole,
+    X,
+    Y,
+    anywhere,
+    at,
+    floor,
+    gather,
+    here,
+    maths,
+    pointwise,
+    put,
+    put_triple,
+    record,
+    scatter,
+    sqrt,
+    varying,
+    where,
 )
 from .stencil import behind_mean, clamp, mix, outflow, ramp
 

@@ -3,7 +3,25 @@
 from typing import NamedTuple
 
 from .language import (
-    Field, Pairs, PerRow, Plane, Table, Triples, X, Y, anywhere, at, here, maths, pointwise, put, put_pair, put_triple, record, sqrt, varying,
+    Field,
+    Pairs,
+    PerRow,
+    Plane,
+    Table,
+    Triples,
+    X,
+    Y,
+    anywhere,
+    at,
+    here,
+    maths,
+    pointwise,
+    put,
+    put_pair,
+    put_triple,
+    record,
+    sqrt,
+    varying,
 )
 from .shore import approach, shore_water
 from .solved import Solved, solved_water

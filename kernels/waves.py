@@ -18,7 +18,9 @@ def cos_sin(turns: float) -> tuple[float, float]:
     """Minimax polynomials, good to 1e-5."""
     part = turns - floor(turns + 0.5)
     s = part * part
-    cosine = 0.99999944 + s * (-19.73903432 + s * (64.93061147 + s * (-85.29594601 + s * (58.91242234 - s * 21.28277633))))
+    cosine = 0.99999944 + s * (
+        -19.73903432 + s * (64.93061147 + s * (-85.29594601 + s * (58.91242234 - s * 21.28277633)))
+    )
     sine = part * (6.28308849 + s * (-41.33324754 + s * (81.40008977 + s * (-74.67588387 + s * 33.16809461))))
     return cosine, sine
 

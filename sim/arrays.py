@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating[Any]]
 
 
 def smoothstep(value: Any, low: float, high: float) -> Any:
@@ -27,7 +27,9 @@ def spaced_nodes(axis: Array, spacing: float) -> NDArray[np.int64]:
     return np.union1d(first, [len(axis) - 1])
 
 
-def resample(values: NDArray[Any], old: tuple[Array, Array], new: tuple[Array, Array], smooth: bool = False) -> NDArray[np.float32]:
+def resample(
+    values: NDArray[Any], old: tuple[Array, Array], new: tuple[Array, Array], smooth: bool = False
+) -> NDArray[np.float32]:
     """Interpolate from the axes `old` (y, x) to `new`: linearly, or with a continuous slope."""
     for axis in (1, 0):
         source, target = old[axis], np.clip(new[axis], old[axis][0], old[axis][-1])

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .arrays import smoothstep
 from .errors import InputError
 from .job import POSES_FILE, RESUME_FILE, Job, read_arrays, remove_drafts, write_arrays
-from .arrays import smoothstep
 from .spray import Drops
 from .timeline import Moment, Timeline
 
@@ -106,7 +106,11 @@ class Baker:
                     self._checkpoint(done)
                     saved = time.monotonic() + 10 * (time.monotonic() - now)
                 pace = (now - started) / max(done - first - 1, 1)
-                report(Progress(done - len(self._writing), self.total, pace * (self.total - done), self.timeline.device.name))
+                report(
+                    Progress(
+                        done - len(self._writing), self.total, pace * (self.total - done), self.timeline.device.name
+                    )
+                )
             if done > first:
                 self._checkpoint(done)
         report(Progress(done, self.total, 0.0, self.timeline.device.name))

@@ -10,11 +10,11 @@ import numpy as np
 from ..kernels.backends.device import padded
 from ..kernels.edges import Relaxing, relax_edges
 from ..kernels.language import BLOCK
+from .arrays import Array
 from .controls import Controls
 from .edges import Driver, TimeSeries
 from .grid import Grid
 from .ocean import Ocean
-from .arrays import Array
 from .seabed import APRON, SIDES, edge_of
 
 WAVELENGTHS = 0.9  # the band's width
@@ -50,7 +50,10 @@ class Axis:
     def pull(self, offset: float) -> Array:
         """The relaxation for each metre that a wave travels, rising as the square of the distance."""
         pull = np.zeros(len(self.index))
-        for width, beyond in ((self.low, -0.5 - self.index - offset), (self.high, self.index + offset + 0.5 - self.count)):
+        for width, beyond in (
+            (self.low, -0.5 - self.index - offset),
+            (self.high, self.index + offset + 0.5 - self.count),
+        ):
             if width := max(width - HELD, 0):
                 pull += 3 * ABSORPTION / (width * self.cell) * (np.maximum(beyond, 0) / width) ** 2
                 pull[beyond > width] = 1e3 / self.cell
@@ -95,7 +98,9 @@ class Strip:
         fields: dict[str, Any] = dict.fromkeys(("delay", "delay_x", "delay_y", "gain", "limit"), 0.0)
         if ocean.long_waves:
             cell = ocean.cell
-            wide = ocean.chart.on(*(np.concatenate([[axis[0] - cell], axis, [axis[-1] + cell]]) for axis in (y, x)))
+            wide: dict[str, Any] = ocean.chart.on(
+                *(np.concatenate([[axis[0] - cell], axis, [axis[-1] + cell]]) for axis in (y, x))
+            )
             wide["delay_y"], wide["delay_x"] = np.gradient(wide["delay"], cell)
             fields = {name: values[1:-1, 1:-1] for name, values in wide.items()}
         for name, values in fields.items():
@@ -128,7 +133,7 @@ class Band:
         left = min(padded(x.low), columns)
         right = max((x.domain.stop - 1) // BLOCK * BLOCK, left) if x.high else columns
         top = y.domain.stop - 1 if y.high else rows
-        parts = np.s_[0:rows, 0:left], np.s_[0:rows, right:columns]
+        parts = [np.s_[0:rows, 0:left], np.s_[0:rows, right:columns]]
         parts += np.s_[0 : y.low, left:right], np.s_[top:rows, left:right]
         self.strips = [Strip(grid, ocean, axes, part) for part in parts if all(s.stop > s.start for s in part)]
         for side, driver in drivers.items():

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels.backends.device import Floats
-from .errors import InputError
 from .arrays import resample
+from .errors import InputError
 from .seabed import Layout
 from .spray import Drops
 from .surface import Frame
@@ -162,10 +162,19 @@ class Cache:
         position[..., 0] += self._rest[0]
         position[..., 1] += self._rest[1]
         normal = np.dstack([shading[..., :2], np.sqrt(np.maximum(1 - np.square(shading[..., :2]).sum(-1), 0))])
-        whole = tuple(np.arange(size) / 2 for size in self.layout.mesh_shape)
-        halves = tuple(np.arange(size // 2, dtype=float) for size in self.layout.mesh_shape)
-        tracer, *drift = (resample(motion[..., 3][part], halves, whole) for part in quarters(self.layout.mesh_shape))  # type: ignore[arg-type]
-        return Frame(position, normal, motion[..., :3], np.dstack(drift), shading[..., 2], surface[..., 3], tracer, shading[..., 3])
+        whole: Any = tuple(np.arange(size) / 2 for size in self.layout.mesh_shape)
+        halves: Any = tuple(np.arange(size // 2, dtype=float) for size in self.layout.mesh_shape)
+        tracer, *drift = (resample(motion[..., 3][part], halves, whole) for part in quarters(self.layout.mesh_shape))
+        return Frame(
+            position,
+            normal,
+            motion[..., :3],
+            np.dstack(drift),
+            shading[..., 2],
+            surface[..., 3],
+            tracer,
+            shading[..., 3],
+        )
 
     def read_drops(self, index: int, prefix: str = "") -> Drops:
         drops, throw = (self._pixels(prefix + layer, index) for layer in DROP_LAYERS)

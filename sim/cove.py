@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from .arrays import Array, resample, smoothstep
 from .fit import Fit
 from .sea import SeaState, following_wind
 from .seabed import Layout, Seabed
 from .setup import Setup
-from .arrays import Array, resample, smoothstep
 
 COVE = Fit(centre=(0.0, 62.0), size=(200.0, 176.0), sea_level=0.0, cell=0.5, height=1.3, direction=-np.pi / 2 - 0.16)
 # x, y and radius, in metres.

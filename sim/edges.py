@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..kernels.step import BETA, GAMMA
+from .arrays import Array
 from .dispersion import EARTH_GRAVITY, shallow_wavenumber, solver_wavenumber
 from .errors import InputError, require_choice, require_positive
-from .arrays import Array
 from .seabed import SIDES
 
 MOST_SAMPLES = 2**15

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import blurred
+from .arrays import Array, blurred
 from .errors import InputError
 from .footprint import heights_over
-from .arrays import Array
 
 CELLS = 180_000  # plays at a useful rate on a laptop's CPU
 SURVEY = 200
@@ -41,7 +40,7 @@ OPEN_OCEAN = Fit((0.0, 0.0), (200.0, 200.0), 0.0, 0.5, USUAL_HEIGHT, 0.0)
 def _sea_level(top: Array, height: float) -> float:
     """Zero if the artist has modelled a coast there. Otherwise, low enough to leave most of it land."""
     ground = top[np.isfinite(top)]
-    lowest, relief = ground.min(), np.ptp(ground)
+    lowest, relief = float(ground.min()), float(np.ptp(ground))
     floor_area = np.mean(ground < lowest + 0.002 * relief)
     if relief < 1e-3 * height:
         return 0.0 if lowest < 0 else float(lowest + 4 * height)

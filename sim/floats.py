@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from ..kernels import buoyancy as b
 from ..kernels.backends.device import Floats
+from .arrays import Array
 from .errors import InputError
 from .footprint import heights_over
 from .query import probe_rows
-from .arrays import Array
 from .seabed import Seabed
 from .setup import Body
 from .surface import Frame
@@ -58,7 +58,8 @@ class Fleet:
         self.shapes = np.zeros((len(bodies), 4, 4))  # from an object's own space to its body's
         clouds = [self._build(index, body, gravity) for index, body in enumerate(bodies)]
         self.boxes, self.starts = np.concatenate(clouds), np.cumsum([0, *map(len, clouds)])
-        self.points, self.water = np.zeros((len(self.boxes), 3)), np.zeros((len(self.boxes), 8))
+        self.points = np.zeros((len(self.boxes), 3))
+        self.water: Array = np.zeros((len(self.boxes), 8))
         self.settled = np.zeros(len(self.boxes))  # the water that each box has long displaced
         self._paces = np.repeat(self.constants[:, b.PACE], np.diff(self.starts))
         self._guided = np.flatnonzero(self.constants[:, b.GUIDED])

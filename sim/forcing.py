@@ -36,7 +36,7 @@ class Forces:
         self.owed = np.zeros(1 + MOST_SOURCES)  # rain, then each source
         self.tide, self.active = 0.0, False
         self._placed: list[NDArray[np.bool_]] = []
-        self._areas = np.ones(1)
+        self._areas: NDArray[np.floating] = np.ones(1)
         grid.set("source", 0.0)
         grid.planes["sources"] = grid.device.zeros(1 + MOST_SOURCES, SOURCE_COLUMNS)
 
@@ -77,22 +77,20 @@ class Forces:
             self.grid.device.write(self.grid.planes["sources"], np.array(rows, np.float32), SOURCE_COLUMNS)
         stress = AIR_DRAG * math.hypot(controls.wind_x, controls.wind_y) * tick
         lift, self.tide = controls.tide - self.tide, controls.tide
-        forcing = (
-            Forcing(
-                tide=controls.tide,
-                lift=lift,
-                rain=paid[0],
-                soak=tick * controls.soak * SOAK_RATE * wave_height,
-                soak_top=2 * wave_height,
-                film=max(0.01 * wave_height, controls.min_depth),
-                wind_x=stress * controls.wind_x,
-                wind_y=stress * controls.wind_y,
-                wind_depth=100 * controls.min_depth,
-                damping=-math.expm1(-tick * controls.damping),
-                calming=-math.expm1(-tick * 0.4 * math.sqrt(controls.gravity / self.cell)),
-                current_x=controls.current_x,
-                current_y=controls.current_y,
-            )
+        forcing = Forcing(
+            tide=controls.tide,
+            lift=lift,
+            rain=paid[0],
+            soak=tick * controls.soak * SOAK_RATE * wave_height,
+            soak_top=2 * wave_height,
+            film=max(0.01 * wave_height, controls.min_depth),
+            wind_x=stress * controls.wind_x,
+            wind_y=stress * controls.wind_y,
+            wind_depth=100 * controls.min_depth,
+            damping=-math.expm1(-tick * controls.damping),
+            calming=-math.expm1(-tick * 0.4 * math.sqrt(controls.gravity / self.cell)),
+            current_x=controls.current_x,
+            current_y=controls.current_y,
         )
         self.grid.send(forcing)
         amounts = forcing.lift, forcing.rain, forcing.soak, stress, forcing.damping

@@ -29,6 +29,8 @@ class Grid:
     def set(self, name: str, values: ArrayLike, outside: float | None = 0.0) -> None:
         """Fill an array. Its margin holds `outside`, or for None repeats the edge."""
         values = np.asarray(values)
+        shape: tuple[int, ...]
+        inner: tuple[slice, ...]
         if values.ndim < 2:  # the same in every row, so one row is stored
             shape, inner = self._stored_shape[1:], self._inner[1:]
         else:
@@ -98,7 +100,7 @@ class Grid:
         """Set the parameters of every kernel that takes this record."""
         self.device.write(self.parameters(type(values)), np.array(values, np.float32))
 
-    def launch(self, kernel: Kernel, region: Region | None = None, **arrays: Any) -> Any:
+    def launch(self, kernel: Kernel, region: Region | None = None, /, **arrays: Any) -> Any:
         arrays = self.views(kernel) | arrays
         key = kernel, id(region), tuple(arrays.values())
         if key not in self._bound:

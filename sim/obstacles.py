@@ -1,13 +1,13 @@
 """Solid things in the water. What stands on the bed raises it; what floats above it presses on the water."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..kernels.backends.device import Floats, Region
 from ..kernels.obstacles import Shifting, shift_bed
 from ..kernels.step import WALL
-from .arrays import blurred
+from .arrays import blurred, smoothstep
 from .footprint import footprint
-from .arrays import Array, smoothstep
 from .setup import Body
 from .simulation import Simulation
 
@@ -30,7 +30,7 @@ class Obstacles:
         """After a jump in time, any row may be out of date."""
         self._used = slice(0, self.simulation.grid.shape[0])
 
-    def _level(self, part: tuple[slice, slice], outside: Array) -> float:
+    def _level(self, part: tuple[slice, slice], outside: NDArray[np.bool_]) -> float:
         """The level that a body floats in: the tide at sea, and inland that of the water round it."""
         simulation = self.simulation
         if self.ground[part].min() < simulation.controls.tide:

@@ -7,12 +7,12 @@ import numpy as np
 
 from ..kernels import waves as table
 from ..kernels.waves import Sea
+from .arrays import Array
 from .chart import Chart, Swell, analyse
 from .controls import Controls
 from .dispersion import linear_wavenumber, shallow_wavenumber, solver_wavenumber
 from .errors import InputError
 from .sea import SeaState
-from .arrays import Array
 from .seabed import Seabed
 from .spectrum import components, peak_wave
 
@@ -45,7 +45,7 @@ class Ocean:
         wavenumber = self.swell.wavenumber(waves.omega, self.swell.depth)
         is_long = (waves.omega < 2.2 * omega) & (np.cos(waves.direction - direction) > 0.2)
         if solved:
-            self._require_resolution(is_long.any())
+            self._require_resolution(bool(is_long.any()))
             is_long &= (wavenumber * self.cell < 2 * np.pi / 14) | (waves.omega < 1.2 * omega)
             is_long &= wavenumber * self.swell.depth < 6
             waves = waves._replace(sway=waves.sway * ~is_long)  # the solver sharpens its own crests
@@ -114,14 +114,24 @@ class Ocean:
         rows[: self.long_waves, [table.AMPLITUDE, table.PACE]] *= fade
         return rows
 
+    def heights(self, scale: float) -> tuple[float, float]:
+        """The significant heights of the long and the short waves."""
+        long, short = np.split(self.waves.amplitude, [self.long_waves])
+        return scale * _significant(long), scale * _significant(short)
+
+    def whitecap_rarity(self, scale: float) -> float:
+        """How many standard deviations below its mean the Jacobian must fall for a crest to spill."""
+        # Whitecaps cover more of a windier sea (Monahan and O'Muircheartaigh 1980, made bolder).
+        long, short = self.heights(scale)
+        wind = np.sqrt(self.gravity * max(short, 0.25 * long) / 0.21)
+        cover = min(4e-5 * wind**3.41 * self.sea.whitecaps, 0.2)
+        return -NormalDist().inv_cdf(cover) if cover > 1e-9 else 1e3
+
     def parameters(self, clock: float, controls: Controls) -> Sea:
         scale, swell = controls.wave_scale, self.swell
-        long, short = (scale * _significant(part) for part in np.split(self.waves.amplitude, [self.long_waves]))
-        # Whitecaps cover more of a windier sea (Monahan and O'Muircheartaigh 1980, made bolder).
-        wind = np.sqrt(self.gravity * max(short, 0.25 * long) / 0.21)
-        cover = min(1.5e-5 * wind**3.41 * self.sea.whitecaps, 0.15)
+        long, short = self.heights(scale)
         deviation = self._steady(controls)[1]
-        start = 1 + (NormalDist().inv_cdf(cover) + 0.55) * deviation if cover > 1e-9 and deviation > 0 else -1e3
+        start = 1 - self.whitecap_rarity(scale) * deviation if deviation > 0 else -1e3
         gust_size = 3 * swell.length
         return Sea(
             cell=self.cell,

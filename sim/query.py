@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..kernels import probe
-from .errors import InputError
 from .arrays import Array
+from .errors import InputError
 from .seabed import Layout
 from .surface import Frame
 

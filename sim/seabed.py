@@ -139,10 +139,10 @@ def continued(bed: Array, layout: Layout) -> Seabed:
     for side, depths in edges.items():
         if deepest > 0 and typical[side] >= 0.8 * max(typical.values()) and np.mean(depths > 0) > 0.9:
             across = side in SIDES[:2]
-            beyond = layout.beyond()[across] * ((layout.x if across else layout.y) * (-1 if side in SIDES[::2] else 1) > 0)
+            beyond = layout.beyond()[across] * (
+                (layout.x if across else layout.y) * (-1 if side in SIDES[::2] else 1) > 0
+            )
             lines = heights.T if across else heights
             share = smoothstep(beyond[beyond > 0], 0, max(12 * deepest, 2 * APRON * layout.cell))
             lines[beyond > 0] += share[:, None] * (-deepest - lines[beyond > 0])
     return Seabed(layout, heights)
-
-

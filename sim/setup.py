@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .arrays import Array
 from .controls import NAMES, Controls
 from .errors import InputError, require_choice, require_number, require_positive
 from .sea import GerstnerWave, SeaState, WaveSystem
-from .arrays import Array
 from .seabed import Layout, Seabed
 
 MODES = ("SIMULATED", "INSTANT")
@@ -89,7 +89,10 @@ class Setup:
         frames = np.arange(max(len(scale), len(gravity)))
         rates = scale.take(frames, mode="clip") * np.sqrt(gravity.take(frames, mode="clip") / gravity[0])
         known = min(max(int(index), 0), len(rates) - 1)
-        return float(rates[1 : known + 1].sum() + (index - known) * rates.take(known + (index > 0), mode="clip")) / self.fps
+        return (
+            float(rates[1 : known + 1].sum() + (index - known) * rates.take(known + (index > 0), mode="clip"))
+            / self.fps
+        )
 
     def looped_sea(self) -> SeaState:
         return replace(self.sea, loop=self.clock_at(self.loop_frames)) if self.loop_frames else self.sea
@@ -99,7 +102,8 @@ class Setup:
         plain = {name: getattr(self, name) for name in _PLAIN}
         plain |= {"layout": asdict(self.seabed.layout), "sea": asdict(self.sea)}
         plain["bodies"] = [{"role": body.role, "name": body.name} for body in self.bodies]
-        arrays = {"heights": self.seabed.heights} | {f"maps/{name}": part for name, part in self.maps.items()}
+        arrays: Tracks = {"heights": self.seabed.heights}
+        arrays |= {f"maps/{name}": part for name, part in self.maps.items()}
         arrays |= {f"controls/{name}": _settled(track, frames) for name, track in self.controls.items()}
         for index, body in enumerate(self.bodies):
             arrays |= {f"points/{index}": body.points, f"triangles/{index}": body.triangles}
@@ -121,8 +125,10 @@ class Setup:
             Body(body["role"], arrays[f"points/{n}"], arrays[f"triangles/{n}"], under(f"tracks/{n}/"), body["name"])
             for n, body in enumerate(plain["bodies"])
         ]
-        parts = {"controls": under("controls/"), "maps": under("maps/"), "bodies": bodies}
-        return cls(Seabed(layout, arrays["heights"]), SeaState(**sea), **parts, **{name: plain[name] for name in _PLAIN})
+        parts: dict[str, Any] = {"controls": under("controls/"), "maps": under("maps/"), "bodies": bodies}
+        return cls(
+            Seabed(layout, arrays["heights"]), SeaState(**sea), **parts, **{name: plain[name] for name in _PLAIN}
+        )
 
     def fingerprint(self, frames: int | None = None) -> str:
         """Equal for two setups that give the same water over their first `frames` frames."""

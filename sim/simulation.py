@@ -13,6 +13,7 @@ from ..kernels.foam import Ageing, carry_foam, spill_whitecaps
 from ..kernels.forcing import apply_forcing
 from ..kernels.language import BLOCK
 from ..kernels.step import WALL
+from .arrays import Array, resample
 from .band import MEANS, Band, make_axes, make_drivers
 from .controls import Controls
 from .devices import open_device, require_memory
@@ -22,7 +23,6 @@ from .forcing import Forces, Source
 from .grid import Grid
 from .ocean import Ocean
 from .sea import SeaState
-from .arrays import Array, resample
 from .seabed import Layout, Seabed, checked_array, continued
 from .solver import STATE, Solver
 
@@ -52,9 +52,11 @@ class Simulation:
         require_number("The sea level", sea_level)
         sides = sides_of(edges)
         walls = tuple(side for side, kind in sides.items() if kind == "wall")
-        layout = bed.layout if isinstance(bed, Seabed) else Layout(np.shape(bed), cell_size, walls)  # type: ignore[arg-type]
+        layout = bed.layout if isinstance(bed, Seabed) else Layout(np.shape(bed), cell_size, walls)
         self.device = open_device(device)
-        require_memory(self.device.name, self.device.free_memory(), BYTES_A_CELL * math.prod(layout.shape), layout.shape)
+        require_memory(
+            self.device.name, self.device.free_memory(), BYTES_A_CELL * math.prod(layout.shape), layout.shape
+        )
         if not isinstance(bed, Seabed):
             bed = continued(checked_array("The bed", bed, layout.shape) - sea_level, layout)
         self.seabed, self.sea_level, self.cell_size = bed, sea_level, layout.cell
@@ -72,7 +74,7 @@ class Simulation:
         y, x = axes = make_axes(self.ocean, drivers)
         self.domain, self.centres = (y.domain, x.domain), (y.centres, x.centres)
         ground = np.maximum(self.spread(bed.heights), np.float32(-self.ocean.deepest))
-        self.grid = grid = Grid(self.device, ground.shape)  # type: ignore[arg-type]
+        self.grid = grid = Grid(self.device, ground.shape)
         self.solver = Solver(grid, ground, layout.cell)
         self.band = Band(grid, self.ocean, axes, drivers)
         self.forces = Forces(grid, self.domain, layout.cell, float(ground.max()))
@@ -108,7 +110,8 @@ class Simulation:
             self.paint(friction=manning / self.controls.friction)
 
     def _start(self, ground: Floats, surface: ArrayLike | None, velocity: tuple[ArrayLike, ArrayLike] | None) -> None:
-        controls, level, flow = self.controls, np.float32(self.controls.tide), None
+        controls, flow = self.controls, None
+        level = np.full_like(ground, controls.tide)
         if surface is not None:
             given = (self._cells("The surface", surface) - self.sea_level).astype(np.float32)
             # Ground that is dry at the domain's side stays so in the band.
@@ -242,7 +245,10 @@ class Simulation:
         self.solver.read_tally()
         if self.solver.deepest.max() >= WALL:
             row, column = np.unravel_index(self.solver.deepest.argmax(), self.solver.deepest.shape)
-            y, x = (axis[min(BLOCK * at + BLOCK // 2, len(axis) - 1)] for axis, at in zip(self.centres, (row, column), strict=True))
+            y, x = (
+                axis[min(BLOCK * int(at) + BLOCK // 2, len(axis) - 1)]
+                for axis, at in zip(self.centres, (row, column), strict=True)
+            )
             raise BlowUpError(
                 f"The water blew up at {self.time:.2f} s, near x = {x:.1f} m, y = {y:.1f} m from the "
                 "domain's centre. Smooth the terrain there, or lower the waves and flows."

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from ..kernels.backends.device import Device, Floats, padded
 from ..kernels.surface import draw_surface
+from .arrays import smoothstep
 from .controls import Controls
 from .grid import Grid
 from .ocean import Ocean
-from .arrays import smoothstep
 from .seabed import APRON
 from .simulation import Simulation
 
@@ -50,9 +50,11 @@ class Surface:
         self.grid = grid = Grid(device, layout.mesh_shape)
         grid.set("ground", ocean.seabed.heights, None)
         grid.set("height_map", 1.0 if height_map is None else height_map, None)
-        chart = ocean.chart.on(layout.y, layout.x) if ocean.long_waves else dict.fromkeys(("delay", "gain", "limit"), 0.0)
-        for name, values in chart.items():
-            grid.set(name, values, None)
+        chart = (
+            ocean.chart.on(layout.y, layout.x) if ocean.long_waves else dict.fromkeys(("delay", "gain", "limit"), 0.0)
+        )
+        for name, field in chart.items():
+            grid.set(name, field, None)
         for label, axis, beyond in zip("yx", (layout.y, layout.x), layout.beyond(), strict=True):
             solved = (1 - smoothstep(beyond, 0, APRON * layout.cell)) * (simulation is not None)
             spacing = np.gradient(axis) if len(axis) > 1 else np.full(1, layout.cell)

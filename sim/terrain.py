@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels import travel
-from .footprint import heights_over
 from .arrays import Array, resample, spaced_nodes
+from .footprint import heights_over
 from .seabed import SIDES, Layout, Seabed
 
 SURVEY_NODES = 320
@@ -22,7 +22,9 @@ def filled(values: Array) -> Array:
     sums, counts = (part[::2, ::2] + part[1::2, ::2] + part[::2, 1::2] + part[1::2, 1::2] for part in (sums, counts))
     coarse = filled(np.where(counts > 0, sums / np.maximum(counts, 1), np.nan))
     old = np.arange(coarse.shape[0]) * 2 + 0.5, np.arange(coarse.shape[1]) * 2 + 0.5
-    return np.where(known, values, resample(coarse, old, (np.arange(len(values)) * 1.0, np.arange(values.shape[1]) * 1.0)))
+    return np.where(
+        known, values, resample(coarse, old, (np.arange(len(values)) * 1.0, np.arange(values.shape[1]) * 1.0))
+    )
 
 
 def _distances(sources: NDArray[np.bool_], slowness: Array, y: Array, x: Array) -> Array:

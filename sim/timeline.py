@@ -7,13 +7,13 @@ import psutil
 from numpy.typing import NDArray
 
 from ..kernels.backends.device import Device
+from .arrays import Array
 from .devices import open_device, require_memory
 from .errors import BlowUpError, InputError
 from .floats import Fleet
 from .footprint import footprint
 from .obstacles import Obstacles
 from .ocean import Ocean
-from .arrays import Array
 from .seabed import Layout
 from .setup import MOST_FRAMES, Body, Setup
 from .simulation import BYTES_A_CELL, Simulation
@@ -59,7 +59,9 @@ class Timeline:
         self.spray: Spray | None = None
         if setup.mode == "SIMULATED":
             edges = dict.fromkeys(layout.walls, "wall")
-            self.simulation = Simulation(setup.seabed, layout.cell, sea, edges=edges, device=self.device, controls=controls)
+            self.simulation = Simulation(
+                setup.seabed, layout.cell, sea, edges=edges, device=self.device, controls=controls
+            )
             self._furnish(self.simulation)
         self.ocean = self.simulation.ocean if self.simulation else Ocean(sea, setup.seabed, controls, solved=False)
         self.surface = Surface(self.ocean, self.device, self.simulation, setup.maps.get("wave_height"))
@@ -79,7 +81,9 @@ class Timeline:
             self._float_head = np.zeros(simulation.grid.shape, np.float32)
         if setup.drops:
             self.spray = Spray(simulation, setup.drops, setup.spray_amount)
-        self._sources = [(body, simulation.add_source(self._cells(body, 0)[0], 0)) for body in setup.with_role("SOURCE")]
+        self._sources = [
+            (body, simulation.add_source(self._cells(body, 0)[0], 0)) for body in setup.with_role("SOURCE")
+        ]
 
     def _cells(self, body: Body, index: int) -> tuple[NDArray[np.bool_], Array]:
         """The domain's cells under a body, at least one, and its top over them."""
@@ -103,7 +107,10 @@ class Timeline:
             if moved or not np.array_equal(matrix, body.at("matrix", index - 1)):
                 source.cells = self._cells(body, index)[0]
             speed = float(body.at("speed", index)) / max(np.hypot(*matrix[:2, 0]), 1e-12)
-            source.rate, source.dye = float(body.at("rate", index) * body.at("present", index)), float(body.at("dye", index))
+            source.rate, source.dye = (
+                float(body.at("rate", index) * body.at("present", index)),
+                float(body.at("dye", index)),
+            )
             source.velocity = (speed * matrix[0, 0], speed * matrix[1, 0]) if speed else None
 
     def _start(self) -> None:

@@ -37,7 +37,11 @@ def test_changes_to_settings_and_terrain_are_noticed():
     terrain = shore()
     water = add_water(terrain)
     seen = [attribute(water, frame=2)]
-    for change in (lambda: setattr(water.swashline, "wave_height", 0.3), lambda: setattr(terrain.location, "z", 0.4), lambda: terrain.modifiers.new("Lift", "DISPLACE")):
+    for change in (
+        lambda: setattr(water.swashline, "wave_height", 0.3),
+        lambda: setattr(terrain.location, "z", 0.4),
+        lambda: terrain.modifiers.new("Lift", "DISPLACE"),
+    ):
         change()
         seen.append(attribute(water, frame=2))
         assert not np.array_equal(seen[-1], seen[-2])
@@ -54,12 +58,21 @@ def test_keyframed_tide(scene):
 
 def test_nothing_selected_gives_open_ocean():
     assert bpy.ops.swashline.add_water() == {"FINISHED"}
-    assert 4 * sample_water(bpy.context.object, np.random.default_rng(0).uniform(-150, 150, (999, 2))).height.std() == pytest.approx(1.4, rel=0.4)
+    assert 4 * sample_water(
+        bpy.context.object, np.random.default_rng(0).uniform(-150, 150, (999, 2))
+    ).height.std() == pytest.approx(1.4, rel=0.4)
 
 
 @pytest.mark.parametrize(
     ("fault", "message"),
-    [("empty", "No mesh is selected"), ("edges", "has no faces"), ("nan", "not finite"), (0.0, "cell size is 0"), (0.006, "memory"), (1e-5, "memory")],
+    [
+        ("empty", "No mesh is selected"),
+        ("edges", "has no faces"),
+        ("nan", "not finite"),
+        (0.0, "cell size is 0"),
+        (0.006, "memory"),
+        (1e-5, "memory"),
+    ],
 )
 def test_bad_input_is_refused_and_changes_nothing(fault, message):
     terrain = shore()
@@ -114,7 +127,11 @@ def _scanned(terrain):
     mesh.verts.new((900, 900, 900))
     bmesh.ops.triangulate(mesh, faces=mesh.faces, quad_method="FIXED")
     bmesh.ops.reverse_faces(mesh, faces=list(mesh.faces)[::3])
-    bmesh.ops.delete(mesh, geom=[face for face in mesh.faces if (face.calc_center_median().xy - Vector((-9, 1))).length < 1], context="FACES_ONLY")
+    bmesh.ops.delete(
+        mesh,
+        geom=[face for face in mesh.faces if (face.calc_center_median().xy - Vector((-9, 1))).length < 1],
+        context="FACES_ONLY",
+    )
     mesh.to_mesh(terrain.data)
 
 
@@ -136,7 +153,9 @@ def test_scenes_as_people_make_them(scene, mess):
     bpy.ops.wm.read_homefile(use_empty=True)
     terrain = shore()
     water = add_water(MESSY[mess](terrain) or terrain)
-    assert describe(water, bpy.context.scene).setup.seabed.heights == pytest.approx(bed, abs=0.06 if mess == "scanned" else 1e-3)
+    assert describe(water, bpy.context.scene).setup.seabed.heights == pytest.approx(
+        bed, abs=0.06 if mess == "scanned" else 1e-3
+    )
     assert np.quantile(abs(attribute(water, frame=2) - expected), 0.99) < 5e-3
 
 
@@ -156,7 +175,9 @@ def _terrain_of_kind(kind):
         "small landscape": lambda: grid_object(axis, axis, 0.1 + 0.35 * np.exp(-3 * (x * x + y * y)) * (1 + 3 * bumps)),
         "height map": lambda: grid_object(2500 * axis, 2500 * axis, 120 * (x + 1.3 + 3 * bumps)),
         "island": lambda: grid_object(150 * axis, 150 * axis, np.maximum(25 * (0.5 - np.hypot(x, y) + bumps), 0)),
-        "deep": lambda: grid_object(300 * axis, 300 * axis, np.interp(x + bumps, [-1, -0.3, 0.5, 1], [-200, -12, 0, 15])),
+        "deep": lambda: grid_object(
+            300 * axis, 300 * axis, np.interp(x + bumps, [-1, -0.3, 0.5, 1], [-200, -12, 0, 15])
+        ),
     }[kind]()
 
 
@@ -242,7 +263,9 @@ def test_painted_and_object_masks_calm_the_sea():
     water = add_water(terrain, mode="INSTANT", calm_attribute="Calm")
     select(cube(24, (-28, -16, 0)), water)
     bpy.ops.swashline.add_bodies(role="CALM")
-    heights = np.array([sample_water(water, [(-20, 16), (-28, -16), (-70, 0)], frame).height for frame in range(1, 400, 9)])
+    heights = np.array(
+        [sample_water(water, [(-20, 16), (-28, -16), (-70, 0)], frame).height for frame in range(1, 400, 9)]
+    )
     assert heights[:, :2].std(axis=0).max() < 0.05 * heights[:, 2].std()
 
 

@@ -138,12 +138,12 @@ def test_a_bad_frame_never_passes_for_calm_water(scene, tmp_path, capfd):
     (folder / "surface_000002.exr").unlink()
     (folder / "shading_000003.exr").write_bytes((folder / "shading_000003.exr").read_bytes()[:-40])
     shutil.copy(folder / "surface_000001.exr", folder / "surface_000004.exr")
-    log = in_plain_blender(RENDER, tmp_path / "a.blend", "1", "4")
+    in_plain_blender(RENDER, tmp_path / "a.blend", "1", "4")
     magenta = [((image[..., 0] - image[..., 1]) > 20).mean() for image in map(picture, sorted(tmp_path.glob("farm_*")))]
     assert magenta[0] < 0.3 < min(magenta[1:])
-    assert "cache file number 2" in log
     render(scene, 2, tmp_path)
     assert "surface_000002.exr is missing" in capfd.readouterr().out
+    assert "cache file number 2" in water.modifiers["Swashline"].node_warnings[0].message
 
 
 def test_a_packed_project_renders_alike_in_chunks_with_no_extension(scene, tmp_path):
@@ -152,7 +152,9 @@ def test_a_packed_project_renders_alike_in_chunks_with_no_extension(scene, tmp_p
     expected = [render(scene, frame, tmp_path) for frame in range(1, 5)]
     if bpy.app.version < (5, 0):  # the packer's 1.x line reads the files of 4.5
         pack = "import sys; from blender_asset_tracer.cli import cli_main; cli_main()"
-        subprocess.run([sys.executable, "-c", pack, "pack", tmp_path / "project" / "shot.blend", tmp_path / "farm"], check=True)
+        subprocess.run(
+            [sys.executable, "-c", pack, "pack", tmp_path / "project" / "shot.blend", tmp_path / "farm"], check=True
+        )
     else:
         shutil.copytree(tmp_path / "project", tmp_path / "farm")
     shutil.rmtree(tmp_path / "project")
@@ -173,7 +175,7 @@ def test_renders_in_any_order_with_persistent_data_and_motion_blur(scene, tmp_pa
         bpy.ops.swashline.bake()
     first, later, again = (render(scene, frame, tmp_path) for frame in (10, 40, 10))
     assert abs(first - again).max() <= 2 < 20 < abs(first - later).max()
-    scene.render.use_motion_blur = True
+    scene.render.use_motion_blur, scene.render.use_persistent_data = True, False
     for scene.render.motion_blur_position in ("START", "CENTER", "END"):
         assert 0 < abs(render(scene, 10, tmp_path) - first).mean() < 0.7 * abs(later - first).mean()
 
@@ -200,7 +202,9 @@ def test_exports_carry_the_moving_surface(tmp_path, kind):
     bpy.ops.wm.read_homefile(use_empty=True)
     getattr(bpy.ops.wm, f"{kind}_import")(filepath=path)
     imported = next(item for item in bpy.data.objects if item.type == "MESH")
-    assert np.array([attribute(imported, frame=frame) for frame in (2, 5)]) == pytest.approx(np.array(expected), abs=1e-4)
+    assert np.array([attribute(imported, frame=frame) for frame in (2, 5)]) == pytest.approx(
+        np.array(expected), abs=1e-4
+    )
     if kind == "usd":
         assert attribute(imported, "foam") == pytest.approx(foam, abs=1e-4)
 

@@ -81,7 +81,12 @@ def test_a_full_disk_is_named_and_the_bake_resumes(tmp_path):
     whole, job = job_in(tmp_path / "whole", 3), job_in(tmp_path / "full", 3)
     bake(whole, "cpu")
     command = [sys.executable, "-m", "swashline", "bake", job.folder, "--device=cpu"]
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000,) * 2))
+    done = subprocess.run(
+        command,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000,) * 2),
+    )
     assert done.returncode == 1
     assert "disk space" in done.stderr
     bake(job, "cpu")

@@ -55,7 +55,9 @@ def test_guided_boat_keeps_its_path_and_pitches():
 def wake(froude, length, shape, start, frames):
     speed = froude * np.sqrt(9.81 * 2)
     hull = sailing(box("OBSTACLE", (length, 2.0, 0.1), (start, 0, 0)), speed, frames)
-    timeline = Timeline(setup_for(np.full(shape, -2.0), 0.125, closed=True, bodies=[hull], controls={"friction": np.zeros(1)}))
+    timeline = Timeline(
+        setup_for(np.full(shape, -2.0), 0.125, closed=True, bodies=[hull], controls={"friction": np.zeros(1)})
+    )
     timeline.seek(0)
     volume = timeline.simulation.depth.sum()
     height = timeline.moment(frames - 1).frame.position[:, :, 2]
@@ -84,7 +86,9 @@ def test_wedge_angle_at_froude_one_and_a_half():
 
 def test_rising_gate_lets_a_flood_through():
     gate = box("OBSTACLE", (1, 40, 4), (0, 0, 2.9))
-    gate.tracks["matrix"] = np.concatenate([np.repeat(gate.tracks["matrix"], 48, 0), sailing(gate, 2.0, 48, axis=2).tracks["matrix"]])
+    gate.tracks["matrix"] = np.concatenate(
+        [np.repeat(gate.tracks["matrix"], 48, 0), sailing(gate, 2.0, 48, axis=2).tracks["matrix"]]
+    )
     lake = box("VOLUME", (16, 40, 2), (-8, 0, 2))
     timeline = Timeline(setup_for(np.ones((24, 64)), closed=True, bodies=[gate, lake]))
     timeline.seek(47)
@@ -130,12 +134,18 @@ def test_scrubbing_gives_the_same_water_as_playing(device):
     def player():
         bodies = [box("FLOAT", (2, 1, 0.6), (-12, 4, 0)), sailing(box("OBSTACLE", (3, 2, 1), (-22, -5, 0)), 2.0, 90)]
         bodies.append(sailing(box("SOURCE", (1, 1, 1), (20, 0, 0)), 1.0, 90, axis=1))
-        return Player(Timeline(surf_setup(bodies=bodies, drops=3000, controls={"tide": np.linspace(0, 0.3, 60)}), device))
+        return Player(
+            Timeline(surf_setup(bodies=bodies, drops=3000, controls={"tide": np.linspace(0, 0.3, 60)}), device)
+        )
 
     playing, jumping = player(), player()
     played = {frame: playing.at(frame).copy() for frame in range(1, 81)}
     for frame in (70, 10, 40.5, 41, 10, 80, 26, 1):
         found = jumping.at(frame)
         if frame in played:
-            for ours, theirs in zip((*found.frame, *found.drops, found.poses), (*played[frame].frame, *played[frame].drops, played[frame].poses), strict=True):
+            for ours, theirs in zip(
+                (*found.frame, *found.drops, found.poses),
+                (*played[frame].frame, *played[frame].drops, played[frame].poses),
+                strict=True,
+            ):
                 assert np.array_equal(ours, theirs)

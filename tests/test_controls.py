@@ -21,7 +21,9 @@ def test_gravity_and_time_scale_change_the_pace_alike():
 
 def test_damping_decays_a_slosh_at_half_its_rate():
     period = 64 / np.sqrt(9.81 * 2)
-    assert sloshed(period, damping=0.1).surface[0, 0] / sloshed(period).surface[0, 0] == pytest.approx(np.exp(-0.05 * period), rel=0.02)
+    assert sloshed(period, damping=0.1).surface[0, 0] / sloshed(period).surface[0, 0] == pytest.approx(
+        np.exp(-0.05 * period), rel=0.02
+    )
 
 
 @pytest.mark.parametrize(("clamp", "most"), [({"max_speed": 0.3}, 0.3), ({"max_acceleration": 0.2}, 0.2)])

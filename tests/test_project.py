@@ -24,7 +24,9 @@ def python(*arguments, **options):
     return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **options)
 
 
-@pytest.mark.parametrize(("layer", "barred"), [("kernels", {"sim", "addon", "bpy"}), ("sim", {"addon", "bpy"}), ("addon", set())])
+@pytest.mark.parametrize(
+    ("layer", "barred"), [("kernels", {"sim", "addon", "bpy"}), ("sim", {"addon", "bpy"}), ("addon", set())]
+)
 def test_imports_are_relative_and_run_one_way(layer, barred):
     for path in (ROOT / layer).rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
@@ -43,7 +45,11 @@ def test_every_setting_is_documented(scene):
 
     manual, item = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8"), bpy.data.objects.new("Any", None)
     shown = [prop for group in (item.swashline, item.swashline_body) for prop in group.bl_rna.properties]
-    assert [prop.identifier for prop in shown if prop.name not in (prop.identifier, "Name", "RNA") and f"`{prop.identifier}`" not in manual] == []
+    assert [
+        prop.identifier
+        for prop in shown
+        if prop.name not in (prop.identifier, "Name", "RNA") and f"`{prop.identifier}`" not in manual
+    ] == []
 
 
 @needs_compiler
@@ -59,7 +65,10 @@ def test_doctor_reports_a_broken_numba_and_an_unwritable_cache(tmp_path):
     assert python("-m", "swashline", "doctor").returncode == 0
     (tmp_path / "numba.py").write_text("raise ImportError('no LLVM')")
     path = os.pathsep.join([str(tmp_path), *sys.path])
-    for change, remedy in (({"PYTHONPATH": path}, "Install Swashline again"), ({"SWASHLINE_CACHE": str(tmp_path / "numba.py")}, "writable folder")):
+    for change, remedy in (
+        ({"PYTHONPATH": path}, "Install Swashline again"),
+        ({"SWASHLINE_CACHE": str(tmp_path / "numba.py")}, "writable folder"),
+    ):
         done = python("-m", "swashline", "doctor", env=os.environ | change)
         assert (done.returncode, "Traceback" in done.stderr) == (1, False)
         assert remedy in done.stdout
@@ -108,7 +117,13 @@ def test_zip_runs_the_demo_in_a_clean_profile(tmp_path):
     paths = [entry for entry in sys.path if entry.startswith(sys.base_prefix) and "-packages" not in entry]
     environment = {name: value for name, value in os.environ.items() if name not in ("SWASHLINE_CACHE", "PYTHONPATH")}
     environment["BLENDER_USER_RESOURCES"] = str(tmp_path / "profile")
-    command = [tmp_path / "bare/bin/python", "-c", _INSTALL, next(tmp_path.glob("*.zip")), json.dumps([*paths, str(site)])]
+    command = [
+        tmp_path / "bare/bin/python",
+        "-c",
+        _INSTALL,
+        next(tmp_path.glob("*.zip")),
+        json.dumps([*paths, str(site)]),
+    ]
     done = subprocess.run(command, capture_output=True, text=True, env=environment, cwd=tmp_path)
     assert "FOAM 2 1.0" in done.stdout, done.stdout + done.stderr
     assert not list((tmp_path / "profile/extensions/user_default").rglob("*.nb[ci]"))

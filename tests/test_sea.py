@@ -52,7 +52,9 @@ def test_one_gerstner_wave_is_the_closed_form(device):
     position = np.dstack([rest - 0.5 / k * heading * np.sin(phase), 0.6 * np.cos(phase)])
     normal = np.dstack([0.6 * k * heading * np.sin(phase), 1 - 0.5 * np.cos(phase)])
     assert frame.position[layout.domain] == pytest.approx(position, abs=2e-4)
-    assert frame.normal[layout.domain] == pytest.approx(normal / np.linalg.norm(normal, axis=-1, keepdims=True), abs=2e-4)
+    assert frame.normal[layout.domain] == pytest.approx(
+        normal / np.linalg.norm(normal, axis=-1, keepdims=True), abs=2e-4
+    )
     assert frame.jacobian[layout.domain] == pytest.approx(normal[..., 2], abs=2e-4)
 
 
@@ -65,7 +67,14 @@ def assert_unfolded(frame):
     assert all(np.isfinite(part).all() for part in frame)
 
 
-@given(st.lists(st.builds(GerstnerWave, st.floats(0.01, 2), st.floats(2, 80), st.floats(-3, 3), st.floats(0.5, 1)), min_size=1, max_size=5), st.integers(0, 9999))
+@given(
+    st.lists(
+        st.builds(GerstnerWave, st.floats(0.01, 2), st.floats(2, 80), st.floats(-3, 3), st.floats(0.5, 1)),
+        min_size=1,
+        max_size=5,
+    ),
+    st.integers(0, 9999),
+)
 def test_steep_gerstner_waves_never_fold(waves, index):
     setup = setup_for(np.full((48, 48), -40.0), 0.5, SeaState(waves=waves), mode="INSTANT")
     assert_unfolded(Timeline(setup, "cpu").moment(index).frame)
@@ -94,7 +103,9 @@ def test_plane_beach_refracts_and_shoals_by_theory(mode):
     depth, omega = np.minimum(9 - x / 32, 8), 2 * np.pi / 8
     k0 = linear_wavenumber(omega, 8.0)
     sea = SeaState(waves=[GerstnerWave(0.04, 2 * np.pi / k0, angle, 0)])
-    setup = setup_for(np.tile(-depth, (120, 1)), 1.0, sea, mode=mode, fps=16 / period, warm_up=120, controls={"friction": np.zeros(1)})
+    setup = setup_for(
+        np.tile(-depth, (120, 1)), 1.0, sea, mode=mode, fps=16 / period, warm_up=120, controls={"friction": np.zeros(1)}
+    )
     timeline, inside = Timeline(setup, "cpu"), setup.seabed.layout.domain
     levels = np.array([timeline.moment(index).frame.position[(*inside, 2)].copy() for index in range(16)])
     wave = np.tensordot(np.exp(2j * np.pi * np.arange(16) / 16), levels, 1) / 8
@@ -105,7 +116,9 @@ def test_plane_beach_refracts_and_shoals_by_theory(mode):
         found = np.arctan2(np.angle(np.vdot(patch[:-1], patch[1:])), np.angle(np.vdot(patch[:, :-1], patch[:, 1:])))
         speeds = [(1 + 2 * kh / np.sinh(2 * kh)) / number for number, kh in ((k0, k0 * 8), (k, k * depth[column]))]
         assert np.degrees(found) == pytest.approx(np.degrees(snell), abs=3)
-        assert abs(patch).mean() == pytest.approx(0.04 * np.sqrt(speeds[0] * np.cos(angle) / (speeds[1] * np.cos(snell))), rel=0.1)
+        assert abs(patch).mean() == pytest.approx(
+            0.04 * np.sqrt(speeds[0] * np.cos(angle) / (speeds[1] * np.cos(snell))), rel=0.1
+        )
 
 
 def test_instant_frames_are_independent_and_stay_smooth():

@@ -55,7 +55,9 @@ def build(platform, output):
         fetch_wheels(platform, stage / "wheels")
         wheels = json.dumps([f"./wheels/{path.name}" for path in sorted((stage / "wheels").iterdir())])
         lines = (ROOT / "blender_manifest.toml").read_text(encoding="utf-8").splitlines()
-        lines = [f'platforms = ["{platform}"]\nwheels = {wheels}' if line.startswith("platforms") else line for line in lines]
+        lines = [
+            f'platforms = ["{platform}"]\nwheels = {wheels}' if line.startswith("platforms") else line for line in lines
+        ]
         (stage / "blender_manifest.toml").write_text("\n".join(lines) + "\n", encoding="utf-8")
         path = output / f"swashline-{__version__}-{platform.replace('-', '_')}.zip"
         blender_tool("build", f"--source-dir={stage}", f"--output-filepath={path}")

@@ -1,10 +1,10 @@
 """Set up a virtual environment for this Python, then do one thing in it. Needs only Python 3.11 or 3.13.
 
-    python tools/run.py demo [DIR]      bake the demo cove and render a picture
-    python tools/run.py test [ARGS]     run the tests
-    python tools/run.py check           run ruff and the type checker
-    python tools/run.py build [ARGS]    build the extension's zips
-    python tools/run.py python [ARGS]   anything else
+python tools/run.py demo [DIR]      bake the demo cove and render a picture
+python tools/run.py test [ARGS]     run the tests
+python tools/run.py check           run ruff and the type checker
+python tools/run.py build [ARGS]    build the extension's zips
+python tools/run.py python [ARGS]   anything else
 """
 
 import os

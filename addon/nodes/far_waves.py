@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...sim.ocean import Ocean
-from .builder import Tree, shared
+from .builder import Tree, Wire, shared
 
+NOISE_DEVIATION = 0.1  # of the Noise Texture with one octave of detail
 MOST_WAVES = 54  # the steepest; the rest are lost among the ripples
 
 
@@ -15,7 +16,9 @@ def _three_waves(name: str) -> Any:
     """Each input vector holds one number for each of three waves."""
     tree = Tree.group(name)
     x, y, time, dx, dy = (tree.input(label) for label in ("X", "Y", "Time", "Spacing X", "Spacing Y"))
-    kx, ky, omega, phase, amplitude = (tree.input(label, "Vector") for label in ("KX", "KY", "Omega", "Phase", "Amplitude"))
+    kx, ky, omega, phase, amplitude = (
+        tree.input(label, "Vector") for label in ("KX", "KY", "Omega", "Phase", "Amplitude")
+    )
     total = tree.input("Slope", "Vector")
     with tree.section("The share that the mesh leaves out"):
         coarseness = tree.math("MAXIMUM", tree.math("ABSOLUTE", kx) * dx, tree.math("ABSOLUTE", ky) * dy)
@@ -28,9 +31,19 @@ def _three_waves(name: str) -> Any:
     return tree.finish(Slope=total)
 
 
-def build_far_waves(group: Any, ocean: Ocean | None, scale: float = 1.0) -> None:
+def _whitecaps(tree: Tree, ocean: Ocean, place: Wire, spacing: Wire) -> Wire:
+    """Patches of noise, about as large and as rare as the real ones."""
+    size = max(7 * ocean.heights(1.0)[1], 4 * ocean.cell)
+    heading = (ocean.sea.wind or ocean.sea).direction
+    turned = tree.node("ShaderNodeVectorRotate", place, rotation_type="Z_AXIS", invert=True, Angle=heading)
+    patches = tree.noise(turned * (1 / size, 0.7 / size, 0.0 if ocean.sea.loop else 0.25 / size**0.5), 1.0, 1.0)
+    level = 0.5 + NOISE_DEVIATION * (ocean.whitecap_rarity(1.0) - 0.3)
+    return tree.ramp(patches, level, level + 0.1, 0, 0.7) * tree.ramp(spacing, ocean.cell, 2.2 * ocean.cell)
+
+
+def build_far_waves(group: Any, ocean: Ocean | None) -> None:
     tree = Tree(group)
-    slope = tree.vector()
+    slope, whitecaps = tree.vector(), tree.value("No Whitecaps", 0)
     with tree.section("Where and when"):
         x, y, _ = tree.attribute("rest", "FLOAT_VECTOR").xyz()
         dx, dy, _ = tree.attribute("spacing", "FLOAT_VECTOR").xyz()
@@ -39,10 +52,18 @@ def build_far_waves(group: Any, ocean: Ocean | None, scale: float = 1.0) -> None
         waves, k = ocean.waves, ocean.wavenumber
         # Swell that the mesh loses near the horizon is gentle, but it is what the eye follows.
         order = np.argsort(-waves.amplitude * k**0.5)[:MOST_WAVES]
-        parts = k * np.cos(waves.direction), k * np.sin(waves.direction), waves.omega, waves.phase, scale * waves.amplitude
+        parts = (
+            k * np.cos(waves.direction),
+            k * np.sin(waves.direction),
+            waves.omega,
+            waves.phase,
+            waves.amplitude,
+        )
         table = np.pad(np.stack(parts)[:, order], ((0, 0), (0, -len(order) % 3)))
         with tree.section("Waves, three at a time"):
             for start in range(0, table.shape[1], 3):
                 vectors = map(tuple, table[:, start : start + 3].tolist())
                 slope = tree.use(shared("Swashline Three Waves", _three_waves), x, y, time, dx, dy, *vectors, slope)
-    tree.finish(Slope=slope)
+        with tree.section("Whitecaps where the mesh is too coarse for its own"):
+            whitecaps = _whitecaps(tree, ocean, tree.vector(x, y, time), tree.math("MAXIMUM", dx, dy))
+    tree.finish(Slope=slope, Whitecaps=whitecaps)

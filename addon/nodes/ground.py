@@ -46,7 +46,9 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         (rows, columns), marks = layout.mesh_shape, int(source.reel is not None)
         centre = [(part.start + part.stop) / 2 for part in layout.domain]
         per_metre = 1 / (columns * layout.cell), 1 / ((rows + marks) * layout.cell), 0.0
-        texel = tree.math("MULTIPLY_ADD", place, per_metre, (centre[1] / columns, (centre[0] + marks) / (rows + marks), 0.0))
+        texel = tree.math(
+            "MULTIPLY_ADD", place, per_metre, (centre[1] / columns, (centre[0] + marks) / (rows + marks), 0.0)
+        )
         half = (layout.shape[1] / 2 * layout.cell, layout.shape[0] / 2 * layout.cell, 0.0)
         beyond = tree.math("LENGTH", tree.math("MAXIMUM", tree.math("ABSOLUTE", place * (1.0, 1.0, 0.0)) - half, 0.0))
         outside = tree.ramp(beyond, 0, APRON * layout.cell)
@@ -60,16 +62,20 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         steep = tree.ramp(tree.node("ShaderNodeNewGeometry")["True Normal"].xyz()[2], 0.75, 0.95, 1, 0)
         splashed = tree.ramp(tree.math("MINIMUM", above, height) + ragged * 1.4, 0.7, 1.7, 0.9, 0)
         wet = tree.mix(tree.mix(wet, splashed, steep), tree.ramp(height + ragged * 0.1, 0.3, 0.55, 0.8, 0), outside)
-        damp = tree.math("MAXIMUM", tree.ramp(wet + ragged * 0.12, 0.08, 0.5), tree.ramp(height + ragged * 0.15, 0.45, 0.8, 0.45, 0))
+        damp = tree.math(
+            "MAXIMUM", tree.ramp(wet + ragged * 0.12, 0.08, 0.5), tree.ramp(height + ragged * 0.15, 0.45, 0.8, 0.45, 0)
+        )
         exposed = tree.ramp(above, -0.04, 0.0)
         shine = tree.ramp(wet + ragged * 0.15, 0.55, 1.0) * exposed * gloss
     with tree.section("Stranded bubbles"):
-        stranded = surface["Alpha"] * (1 - outside) * (1 - steep) * exposed
-        bubbles = tree.use(shared("Swashline Foam", foam_group), place * (2.6 / scale, 2.6 / scale, 0.0), stranded * 0.8)
+        stranded = surface["Alpha"] * (1 - outside) * (1 - steep) * exposed * tree.ramp(above, 0.9, 1.3, 1, 0)
+        bubbles = tree.use(
+            shared("Swashline Foam", foam_group), place * (2.6 / scale, 2.6 / scale, 0.0), stranded * 0.8
+        )
     with tree.section("Shading"):
         # Under water the ground pales again, as sand does when no air lies over it.
         dark = damp * darkening * tree.ramp(above, -0.7, 0.0, 0.45, 1.0)
-        shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.02, 0.012, 0.004)), dark)
+        shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.05, 0.026, 0.006)), dark)
         film = tree.node("ShaderNodeBsdfAnisotropic", 1.0, tree.mix(tree.remap(wet, 0.6, 1.0, 0.22, 0.05), 0.3, steep))
         shader = tree.mix(shader, film, tree.node("ShaderNodeFresnel", 1.333) * shine * (1 - 0.6 * steep))
         shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.85, 0.85, 0.82)), bubbles * 0.85)
@@ -112,18 +118,24 @@ def shore_material(water: Any, scale: float) -> Any:
         place = tree.node("ShaderNodeTexCoord", object=water)["Object"] / tree.value("Scene Scale", scale)
         height, up = place.xyz()[2], tree.math("ABSOLUTE", tree.node("ShaderNodeNewGeometry")["Normal"].xyz()[2])
         broad, fine = tree.noise(place, 0.12, 4.0, 0.6), tree.noise(place, 2.2, 5.0, 0.7)
-        rocky = tree.ramp(tree.math("MAXIMUM", tree.attribute("rock"), tree.ramp(up, 0.8, 0.95, 1, 0)) + (fine - 0.5) * 0.8, 0.4, 0.6)
+        rocky = tree.ramp(
+            tree.math("MAXIMUM", tree.attribute("rock"), tree.ramp(up, 0.8, 0.95, 1, 0)) + (fine - 0.5) * 0.8, 0.4, 0.6
+        )
         green = tree.ramp(height + broad * 5, 6.5, 8.0) * tree.ramp(up + (fine - 0.5) * 0.5, 0.72, 0.86)
     with tree.section("Colors"):
-        sand = tree.mix((0.5, 0.39, 0.25), (0.62, 0.52, 0.37), tree.remap(broad * 0.7 + fine * 0.3, 0.3, 0.7))
+        sand = tree.mix((0.5, 0.38, 0.23), (0.63, 0.51, 0.34), tree.remap(broad * 0.7 + fine * 0.3, 0.3, 0.7))
         strata = tree.noise(place * (0.25, 0.25, 1.1) + broad, 0.8, 5.0, 0.68)
-        rock = tree.mix((0.035, 0.03, 0.027), (0.27, 0.2, 0.14), tree.remap(strata * 0.6 + fine * 0.4, 0.35, 0.68))
+        rock = tree.mix((0.03, 0.028, 0.028), (0.27, 0.22, 0.17), tree.remap(strata * 0.6 + fine * 0.4, 0.35, 0.68))
         rock = tree.mix(rock * (0.5, 0.55, 0.42), rock, tree.ramp(height + fine * 2, 1.2, 3.4))
-        scrub = tree.mix((0.025, 0.05, 0.012), (0.14, 0.15, 0.04), tree.remap(fine * 0.6 + broad * 0.4, 0.35, 0.65))
+        scrub = tree.mix((0.02, 0.04, 0.014), (0.17, 0.16, 0.06), tree.remap(fine * 0.4 + broad * 0.6, 0.38, 0.62))
         colour = tree.mix(tree.mix(sand, rock, rocky), scrub, green)
     with tree.section("Shading"):
         relief = tree.noise(place * (1.0, 1.0, 1.8), 0.9, 6.0, 0.62)
-        bump = tree.node("ShaderNodeBump", Height=relief, Distance=tree.remap(rocky + green, 0, 1, 0.025, 0.6) * (scale * water.scale.x))
+        bump = tree.node(
+            "ShaderNodeBump",
+            Height=relief,
+            Distance=tree.remap(rocky + green, 0, 1, 0.025, 0.6) * (scale * water.scale.x),
+        )
         tree.add("ShaderNodeOutputMaterial", tree.node("ShaderNodeBsdfDiffuse", colour, Normal=bump))
     tree.finish()
     return material

@@ -17,7 +17,10 @@ def _coarser(name: str) -> Any:
     with tree.section("Every few vertices"):
         across, down = (tree.math("CEIL", (count - 1) / step) + 1 for count in (columns, rows))
         grid = tree.node("GeometryNodeMeshGrid", 1, 1, across, down)
-        column, row, _ = (tree.math("FLOOR", (tree.node("GeometryNodeInputPosition") + 0.5) * tree.vector(across - 1, down - 1) + 0.5) * step).xyz()
+        column, row, _ = (
+            tree.math("FLOOR", (tree.node("GeometryNodeInputPosition") + 0.5) * tree.vector(across - 1, down - 1) + 0.5)
+            * step
+        ).xyz()
         line = tree.node("FunctionNodeIntegerMath", tree.math("MINIMUM", row, rows - 1), columns, operation="MULTIPLY")
         index = tree.node("FunctionNodeIntegerMath", line, tree.math("MINIMUM", column, columns - 1), operation="ADD")
 
@@ -43,7 +46,9 @@ def _finer(name: str) -> Any:
         pattern = tree.attribute("rest", "FLOAT_VECTOR") * (1.0, 1.0, 0.0) - tree.attribute("drift", "FLOAT_VECTOR")
         size = tree.node("GeometryNodeAttributeStatistic", mesh, Attribute=cell)["Min"]
         billow = tree.noise(pattern + tree.vector(z=tree.attribute("clock") * 0.8), 0.9 / size, 2.0) - 0.35
-        height = tree.math("MINIMUM", size * 1.3, tree.attribute("depth") * 0.8) * tree.ramp(tree.attribute("foam"), 0.55, 1.0)
+        height = tree.math("MINIMUM", size * 1.3, tree.attribute("depth") * 0.8) * tree.ramp(
+            tree.attribute("foam"), 0.55, 1.0
+        )
         mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=tree.vector(z=billow * height))
     return tree.finish(Mesh=mesh)
 

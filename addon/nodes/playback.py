@@ -29,7 +29,9 @@ def bake_time(tree: Tree, reel: Reel, offset: Wire, speed: Wire) -> Wire:
 
 def texels(tree: Tree, image: Any, index: Wire, place: Any, smooth: bool = False) -> Wire:
     interpolation = "Linear" if smooth else "Closest"
-    return tree.node("GeometryNodeImageTexture", image, place, index + 1, interpolation=interpolation, extension="EXTEND")
+    return tree.node(
+        "GeometryNodeImageTexture", image, place, index + 1, interpolation=interpolation, extension="EXTEND"
+    )
 
 
 def _mark(tree: Tree, image: Any, index: Wire, column: float) -> tuple[Wire, Wire]:
@@ -46,7 +48,9 @@ def unsound(tree: Tree, reel: Reel, layers: tuple[str, ...], index: Wire) -> Wir
     errors = []
     for layer in layers:
         colour, alpha = _mark(tree, reel.images[layer], index, 0.0)
-        errors.append(tree.math("DISTANCE", colour, expected) + tree.math("ABSOLUTE", alpha - index + block * MARK_BASE))
+        errors.append(
+            tree.math("DISTANCE", colour, expected) + tree.math("ABSOLUTE", alpha - index + block * MARK_BASE)
+        )
     return tree.math("GREATER_THAN", sum(errors[1:], errors[0]), 0.25)
 
 
@@ -63,20 +67,29 @@ def _frame_group(reel: Reel) -> Any:
     tree = Tree.group("Swashline Baked Frame", "GeometryNodeTree")
     index, texel = tree.input("Index"), tree.attribute("texel", "FLOAT_VECTOR")
     with tree.section("Full-size layers"):
-        surface, shading, motion = (texels(tree, reel.images[name], index, texel) for name in ("surface", "shading", "motion"))
+        surface, shading, motion = (
+            texels(tree, reel.images[name], index, texel) for name in ("surface", "shading", "motion")
+        )
     with tree.section("Half-size layers in the motion's alpha"):
         rows, columns = reel.shape
         first = (0.25 / columns, 0.75 / (rows + 1), 0.0)
         last = ((columns // 2 - 0.5) / columns, (rows // 2 + 0.5) / (rows + 1), 0.0)
         half = tree.math("MINIMUM", tree.math("MULTIPLY_ADD", texel, (0.5, 0.5, 0.0), first), last)
-        places = half, half + (columns // 2 / columns, 0.0, 0.0), half + (0.0, rows // 2 / (rows + 1), 0.0)
+        places = half, half + tree.vector(x=columns // 2 / columns), half + tree.vector(y=rows // 2 / (rows + 1))
         tracer, east, north = (texels(tree, reel.images["motion"], index, at, smooth=True)["Alpha"] for at in places)
         drift = tree.vector(east, north)
     with tree.section("Marks"):
         missing = unsound(tree, reel, ("surface", "shading", "motion"), index)
         clock = tree.math("DOT_PRODUCT", _mark(tree, reel.images["surface"], index, 1.0)[0], (64.0, 1 / 16, 1 / 16))
     return tree.finish(
-        Shift=surface, Foam=surface["Alpha"], Shading=shading, Velocity=motion, Tracer=tracer, Drift=drift, Clock=clock, Missing=missing
+        Shift=surface,
+        Foam=surface["Alpha"],
+        Shading=shading,
+        Velocity=motion,
+        Tracer=tracer,
+        Drift=drift,
+        Clock=clock,
+        Missing=missing,
     )
 
 

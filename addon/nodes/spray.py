@@ -13,7 +13,9 @@ def spray_material() -> Any:
     with tree.section("Drops scatter light both ways"):
         white = (0.95, 0.96, 0.97)
         up = tree.vector(z=1.0)
-        lit = tree.mix(tree.node("ShaderNodeBsdfDiffuse", white, Normal=up), tree.node("ShaderNodeBsdfDiffuse", white), 0.4)
+        lit = tree.mix(
+            tree.node("ShaderNodeBsdfDiffuse", white, Normal=up), tree.node("ShaderNodeBsdfDiffuse", white), 0.4
+        )
         passing = 0.3 + 0.5 * tree.node("ShaderNodeLightPath")["Is Shadow Ray"]
         tree.add("ShaderNodeOutputMaterial", tree.mix(lit, tree.node("ShaderNodeBsdfTransparent", 1.0), passing))
     tree.finish()
@@ -38,6 +40,12 @@ def build_spray(group: Any, material: Any, reel: Reel | None, rows: int, fps: fl
             size = drops["Alpha"] * (1 - warn(tree, unsound(tree, reel, ("drops", "throw"), index), index))
     with tree.section("Points"):
         mesh = tree.store(mesh, "velocity", velocity * (speed * scale))
-        points = tree.node("GeometryNodeMeshToPoints", mesh, tree.math("GREATER_THAN", size, 0), place, size * tree.value("Radius", 0.03))
+        points = tree.node(
+            "GeometryNodeMeshToPoints",
+            mesh,
+            tree.math("GREATER_THAN", size, 0),
+            place,
+            size * tree.value("Radius", 0.03),
+        )
         points = tree.node("GeometryNodeSetMaterial", points, Material=material)
     tree.finish(Geometry=points)

@@ -37,7 +37,9 @@ def _read_scene(tree: Tree, scale: Wire, loop: Wire) -> Scene:
     clock = tree.attribute("clock")
     # In a loop the noises run forwards and then back, which cannot be seen.
     clock = tree.mix(clock, tree.math("PINGPONG", clock, loop / 2), tree.math("GREATER_THAN", loop, 0))
-    eye = tree.node("ShaderNodeVectorTransform", (0.0, 0.0, 0.0), vector_type="POINT", convert_from="CAMERA", convert_to="OBJECT")
+    eye = tree.node(
+        "ShaderNodeVectorTransform", (0.0, 0.0, 0.0), vector_type="POINT", convert_from="CAMERA", convert_to="OBJECT"
+    )
     height = place.xyz()[2]
     return Scene(
         pattern=rest * FLAT - tree.attribute("drift", "FLOAT_VECTOR") / scale,
@@ -79,29 +81,32 @@ def _caustics(tree: Tree, scene: Scene, place: Wire, strength: Wire) -> Wire:
 
 def _look_group(name: str) -> Any:
     tree = Tree.group(name)
-    shallow = tree.input("Shallow Color", "Color", (0.42, 0.84, 0.85), "What white sand looks like through a metre of water")
+    shallow = tree.input(
+        "Shallow Color", "Color", (0.46, 0.81, 0.84), "What white sand looks like through a metre of water"
+    )
     deep = tree.input("Deep Color", "Color", (0.004, 0.034, 0.075), "The color where no bed shows")
     clarity = tree.input("Clarity", "Float", 1.0, "How far one sees into the water")
     cloud_colour = tree.input("Tracer Color", "Color", (0.33, 0.36, 0.25), "The color of stirred-up sand, or of dye")
     cloudiness = tree.input("Tracer Amount", "Float", 1.0, "How much the tracer clouds the water")
-    foam_colour = tree.input("Foam Color", "Color", (0.88, 0.89, 0.88))
+    foam_colour = tree.input("Foam Color", "Color", (0.88, 0.88, 0.86))
     foam_amount = tree.input("Foam Amount", "Float", 1.0, "A factor on the simulated foam", 4)
     foam_scale = tree.input("Foam Scale", "Float", 1.0, "The size of the foam's pattern")
     ripples = tree.input("Ripples", "Float", 1.0, "The steepness of wind ripples", 4)
     caustic_strength = tree.input("Caustics", "Float", 0.7, "The contrast of the light on the bed", 2)
     scale, heading, loop = tree.input("Scene Scale"), tree.input("Wind Direction"), tree.input("Loop")
-    far = tree.input("Far Waves", "Vector")
+    far, far_whitecaps = tree.input("Far Waves", "Vector"), tree.input("Far Whitecaps")
 
     with tree.section("Attributes"):
         scene = _read_scene(tree, scale, loop)
     with tree.section("Ripples"):
         normal = _normal(tree, scene, far, ripples, heading)
     with tree.section("Foam"):
-        age = tree.math("MINIMUM", scene.foam * foam_amount, 1)
+        age = tree.math("MAXIMUM", scene.foam, far_whitecaps * tree.ramp(scene.depth, 0, 1))
+        age = tree.math("MINIMUM", age * foam_amount, 1)
         foam = tree.use(shared("Swashline Foam", foam_group), scene.pattern / foam_scale, age, scene.time)
         geometry = tree.node("ShaderNodeNewGeometry")
-        froth_normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.6) + foam["Relief"] * FLAT)
-        froth = tree.node("ShaderNodeBsdfDiffuse", foam_colour, Normal=froth_normal)
+        froth_normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.25) + foam["Relief"] * FLAT)
+        froth = tree.node("ShaderNodeBsdfDiffuse", foam_colour * foam["Light"], Normal=froth_normal)
         froth = tree.mix(froth, tree.node("ShaderNodeBsdfTranslucent", foam_colour), geometry["Backfacing"] * 0.6)
     with tree.section("Color by depth"):
         # Light goes down and comes back, further at a slant. Far out, a made-up flat bed reads as deep.
@@ -109,9 +114,11 @@ def _look_group(name: str) -> Any:
         offshore = tree.ramp(tree.math("LENGTH", scene.rest), 150, 1500, 1, 3)
         path = tree.math("MAXIMUM", scene.depth, 0) * slant * offshore / clarity
         tint = tree.math("POWER", shallow, path)
-        clouds = (tree.attribute("tracer") * cloudiness * tree.remap(foam["Patches"], 0.35, 0.7, 0.1, 1.0)) * tree.ramp(scene.depth, 0, 0.7)
+        clouds = (tree.attribute("tracer") * cloudiness * tree.remap(foam["Patches"], 0.35, 0.7, 0.1, 1.0)) * tree.ramp(
+            scene.depth, 0, 0.7
+        )
         clouds = tree.math("MINIMUM", clouds * 0.8, 0.9)
-        bubbles = tree.ramp(age, 0.1, 0.9) * tree.ramp(scene.depth, 0, 0.5) * 0.55
+        bubbles = tree.ramp(age, 0.1, 0.9) * tree.ramp(scene.depth, 0, 0.9) * 0.5
         tilt = tree.math("DOT_PRODUCT", _to(tree, "OBJECT", normal) * FLAT, scene.view)
         crest = tree.ramp(scene.height, 0.0, 1.1) * tree.ramp(tilt, -0.05, 0.4) * 0.5
         glow = tree.math("POWER", shallow, 4.2) * (0.55, 0.6, 0.45)
@@ -150,7 +157,11 @@ def _look_group(name: str) -> Any:
         cycles, eevee = tree.mix(cycles, alarm, missing), tree.mix(eevee, alarm, missing)
     with tree.section("Seen from under water"):
         absorption = tree.vector(*(0.32 * (0 - tree.math("LOGARITHM", part, 2.71828)) for part in shallow.xyz()))
-        absorption = absorption / (clarity * scale) * tree.math("LESS_THAN", tree.node("ShaderNodeLightPath")["Transmission Depth"], 0.5)
+        absorption = (
+            absorption
+            / (clarity * scale)
+            * tree.math("LESS_THAN", tree.node("ShaderNodeLightPath")["Transmission Depth"], 0.5)
+        )
         haze = (deep * 1.5 + tree.math("POWER", shallow, 4.0) * 0.28) * absorption
         volume = tree.node("ShaderNodeVolumeCoefficients", absorption, 0.0, 0.0, haze)
     return tree.finish(Cycles=cycles, EEVEE=eevee, Volume=volume)
@@ -171,12 +182,23 @@ def water_material() -> Any:
     far_waves = Tree.group("Swashline Far Waves").tree
     build_far_waves(far_waves, None)
     with tree.section("Set by Swashline"):
-        numbers = {name.replace(" ", "_"): tree.value(name, start) for name, start in (("Scene Scale", 1), ("Wind Direction", 0), ("Loop", 0))}
+        numbers = {
+            name.replace(" ", "_"): tree.value(name, start)
+            for name, start in (("Scene Scale", 1), ("Wind Direction", 0), ("Loop", 0))
+        }
         far = tree.use(far_waves, name=FAR_WAVES)
     with tree.section("Water"):
-        look = tree.use(shared("Swashline Look", _look_group), name=LOOK, Far_Waves=far, **numbers)
+        look = tree.use(
+            shared("Swashline Look", _look_group), name=LOOK, Far_Waves=far, Far_Whitecaps=far["Whitecaps"], **numbers
+        )
         tree.add("ShaderNodeOutputMaterial", look["Cycles"], target="CYCLES", name=UNDER_WATER, label="Cycles")
-        tree.add("ShaderNodeOutputMaterial", look["EEVEE"], target="EEVEE", label="EEVEE", Thickness=tree.value("Thickness", 0))
+        tree.add(
+            "ShaderNodeOutputMaterial",
+            look["EEVEE"],
+            target="EEVEE",
+            label="EEVEE",
+            Thickness=tree.value("Thickness", 0),
+        )
     tree.finish()
     return material
 

@@ -35,9 +35,16 @@ def main():
     if unknown := set(chosen) - set(names):
         parser.error(f"no such part: {', '.join(unknown)}")
     device = open_device("auto")
-    print(f"{device.name}; {os.cpu_count()} cores\n\n| Measure | Swashline | Baseline | Ratio | Target |\n|---|---|---|---|---|")
+    print(
+        f"{device.name}; {os.cpu_count()} cores\n",
+        "\n| Measure | Swashline | Baseline | Ratio | Target |\n|---|---|---|---|---|",
+    )
     for part in (part for part in NEEDS if part.__name__ in chosen):
-        lacking = [need for need in NEEDS[part] if not (device.kind == "cuda" if need == "a GPU" else importlib.util.find_spec(need))]
+        lacking = [
+            need
+            for need in NEEDS[part]
+            if not (device.kind == "cuda" if need == "a GPU" else importlib.util.find_spec(need))
+        ]
         try:
             if not lacking:
                 part()

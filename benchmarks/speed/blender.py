@@ -71,7 +71,13 @@ def in_blender():
 
         def report(name, target, scene=scene, theirs=theirs, vertices=vertices):
             ours = _frame_seconds(scene, 12)
-            row(f"{name} in Blender, {round(vertices**0.5)}² vertices", ms(ours), f"Ocean {ms(theirs)}", theirs / ours, target)
+            row(
+                f"{name} in Blender, {round(vertices**0.5)}² vertices",
+                ms(ours),
+                f"Ocean {ms(theirs)}",
+                theirs / ours,
+                target,
+            )
 
         report("Live CPU frame", "20x")
         with tempfile.TemporaryDirectory() as water.swashline.cache_dir:
@@ -88,6 +94,16 @@ def start_up():
     theirs, _ = _ocean(32)
     with tempfile.TemporaryDirectory() as folder:
         for name, frames in (("First use after install", 20), ("Add Water to the first moving frame", 4)):
-            done = subprocess.run([sys.executable, "-c", _FIRST_FRAME], env=os.environ | {"SWASHLINE_CACHE": folder}, capture_output=True, check=True)
+            done = subprocess.run(
+                [sys.executable, "-c", _FIRST_FRAME],
+                env=os.environ | {"SWASHLINE_CACHE": folder},
+                capture_output=True,
+                check=True,
+            )
             ours = float(done.stdout.split()[-1])
-            row(f"{name}, demo cove, CPU", f"{ms(ours)}, {ours / theirs:.1f} Ocean frames", f"Ocean {ms(theirs)}", target=f"{frames} frames")
+            row(
+                f"{name}, demo cove, CPU",
+                f"{ms(ours)}, {ours / theirs:.1f} Ocean frames",
+                f"Ocean {ms(theirs)}",
+                target=f"{frames} frames",
+            )

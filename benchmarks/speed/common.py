@@ -38,7 +38,9 @@ def bed_of(scene, side):
     if scene == "cove":
         return cove(axis + 0.15 * side, axis)[0], -1.7
     whole = coast(scene, 0.5)
-    return np.pad(whole, [(0, max(side - size, 0)) for size in whole.shape], mode="symmetric")[-side:, :side], COASTS[scene][2]
+    return np.pad(whole, [(0, max(side - size, 0)) for size in whole.shape], mode="symmetric")[-side:, :side], COASTS[
+        scene
+    ][2]
 
 
 def setups(side, **settings):

@@ -41,7 +41,11 @@ def _baked(setup, frames, device):
 def gpu_bake():
     for scene, setup in setups(1024, warm_up=30.0):
         rate, size = _baked(setup, 240, "cuda")
-        row(f"GPU bake to disk, 1024², {scene}", f"{rate:.0f} frames/s, {size:.1f} B a vertex", target="60 frames/s, 8 B")
+        row(
+            f"GPU bake to disk, 1024², {scene}",
+            f"{rate:.0f} frames/s, {size:.1f} B a vertex",
+            target="60 frames/s, 8 B",
+        )
 
 
 def cpu_bake():
@@ -76,7 +80,12 @@ def floats():
     setup.bodies = [sailing(box("OBSTACLE", (10, 3, 1.6), (-60, 0, 0)), 4.0, 100)]
     setup.bodies += [box("FLOAT", (2, 1.5, 1), (*place, 0)) for place in places]
     busy = frame_seconds(setup, "cpu")
-    row("CPU frame with a boat and 50 floats, 512²", f"{ms(busy)}, {busy / bare - 1:+.0%}", f"without {ms(bare)}", target="+30%")
+    row(
+        "CPU frame with a boat and 50 floats, 512²",
+        f"{ms(busy)}, {busy / bare - 1:+.0%}",
+        f"without {ms(bare)}",
+        target="+30%",
+    )
 
 
 def anuga_peer():
@@ -89,7 +98,11 @@ def anuga_peer():
     ours = 10 / median_seconds(lambda: sim.advance(10.0), 3, warm=0)
     domain = anuga.rectangular_cross_domain(300, 200, len1=300, len2=200)
     domain.set_store(False)
-    domain.set_quantity("elevation", lambda x, y: bed[np.minimum(y, 199).astype(int), np.minimum(x, 299).astype(int)], location="centroids")
+    domain.set_quantity(
+        "elevation",
+        lambda x, y: bed[np.minimum(y, 199).astype(int), np.minimum(x, 299).astype(int)],
+        location="centroids",
+    )
     domain.set_quantity("stage", np.maximum(domain.quantities["elevation"].centroid_values, 0), location="centroids")
     domain.set_quantity("friction", 0.02)
     wall = anuga.Reflective_boundary(domain)

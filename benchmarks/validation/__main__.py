@@ -8,7 +8,16 @@ from ..data import MissingDataError
 from . import exact, laboratory, linear
 
 GROUPS = {
-    "theory": (linear.standing_wave, linear.travelling_wave, linear.reflection, exact.ritter, exact.stoker, exact.thacker, exact.bump, exact.volume),
+    "theory": (
+        linear.standing_wave,
+        linear.travelling_wave,
+        linear.reflection,
+        exact.ritter,
+        exact.stoker,
+        exact.thacker,
+        exact.bump,
+        exact.volume,
+    ),
     "solitary": (laboratory.synolakis_low, laboratory.synolakis_breaking),
     "shoals": (laboratory.dingemans, laboratory.berkhoff),
     "surf": (laboratory.hansen_svendsen_plunging, laboratory.hansen_svendsen_spilling, laboratory.monai),
@@ -47,7 +56,10 @@ def main():
                 print(f"| {case.__name__} | | | skipped: {error} |")
                 continue
             for figure in result.figures:
-                print(f"| {figure.name} | {figure.value:.3g} | {figure.most:g} | {'' if figure.met else 'missed'} |", flush=True)
+                print(
+                    f"| {figure.name} | {figure.value:.3g} | {figure.most:g} | {'' if figure.met else 'missed'} |",
+                    flush=True,
+                )
                 missed += not figure.met
             panels += result.panels
         if options.plots and panels:

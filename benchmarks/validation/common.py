@@ -62,5 +62,8 @@ def wave_heights(levels, cycles):
 def best_shift(model, measured, most):
     """The model's records, [time, gauge], moved by the one number of samples that fits all gauges best."""
     index = np.arange(len(model))
-    moved = (np.stack([np.interp(index + shift, index, gauge) for gauge in model.T], 1) for shift in np.arange(-most, most, 0.1))
+    moved = (
+        np.stack([np.interp(index + shift, index, gauge) for gauge in model.T], 1)
+        for shift in np.arange(-most, most, 0.1)
+    )
     return min(moved, key=lambda records: rms(records - measured))

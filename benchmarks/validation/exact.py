@@ -7,7 +7,7 @@ import sys
 import numpy as np
 from swashline.sim import Controls, Simulation
 
-from .common import FLUME, G, Figure, Panel, Result
+from .common import FLUME, Figure, G, Panel, Result
 
 
 def _swashes(*arguments):

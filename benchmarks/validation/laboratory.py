@@ -8,7 +8,7 @@ from swashline.sim import GerstnerWave, SeaState, Simulation, TimeSeries
 from swashline.sim.dispersion import linear_wavenumber
 
 from ..data import table
-from .common import FLUME, G, SMOOTH, Figure, Panel, Result, best_shift, centres, rms, watch, wave_heights
+from .common import FLUME, SMOOTH, Figure, G, Panel, Result, best_shift, centres, rms, watch, wave_heights
 
 
 def _synolakis(height, depth, label, most):
@@ -40,7 +40,10 @@ def _synolakis(height, depth, label, most):
     figures = [Figure(f"{name}: profile rms/d at t = {row[0]:g}", row[-1], most) for row in compare(shift)]
     figures.append(Figure(f"{name}: run-up error", run_up / measured - 1, 0.07))
     shown = x < 21
-    panels = [Panel(f"{name}, t = {t:g}", (x[shown], np.where(m > bed / depth + 0.002, m, np.nan)[shown]), (w, y)) for t, m, w, y, _ in compare(shift)]
+    panels = [
+        Panel(f"{name}, t = {t:g}", (x[shown], np.where(m > bed / depth + 0.002, m, np.nan)[shown]), (w, y))
+        for t, m, w, y, _ in compare(shift)
+    ]
     return Result(figures, panels)
 
 
@@ -68,7 +71,9 @@ def dingemans():
     for gauge, ours, theirs in zip(gauges, model.T, measured.T, strict=True):
         error, most = rms((ours - theirs)[late]) / rms(theirs[late]), 0.35 if gauge == gauges[-1] else 0.25
         figures.append(Figure(f"Dingemans bar: rms error over signal at {gauge} m", error, most))
-        panels.append(Panel(f"Dingemans, {gauge} m", (times[shown], ours[shown]), (times[shown][::2], theirs[shown][::2])))
+        panels.append(
+            Panel(f"Dingemans, {gauge} m", (times[shown], ours[shown]), (times[shown][::2], theirs[shown][::2]))
+        )
     return Result(figures, panels[2:])
 
 
@@ -162,6 +167,8 @@ def monai():
     for index, name in enumerate(("5", "7", "9")):
         error = 1e3 * rms(model[:, index] - gauges[:, index + 1])
         figures.append(Figure(f"Monai: rms error at gauge {name}, mm", error, 4.0))
-        panels.append(Panel(f"Monai, gauge {name}", (gauges[:, 0], model[:, index]), (gauges[::4, 0], gauges[::4, index + 1])))
+        panels.append(
+            Panel(f"Monai, gauge {name}", (gauges[:, 0], model[:, index]), (gauges[::4, 0], gauges[::4, index + 1]))
+        )
     figures.append(Figure("Monai: gully run-up error", model[:, 3].max() / runs[0, 2:].mean() - 1, 0.15))
     return Result(figures, panels)

@@ -3,7 +3,7 @@
 import numpy as np
 from swashline.sim import SeaState, Simulation, TimeSeries
 
-from .common import FLUME, G, Figure, Panel, Result, centres, harmonic, watch
+from .common import FLUME, Figure, G, Panel, Result, centres, harmonic, watch
 
 CELLS = 20  # a wavelength
 DEPTHS = (0.5, 1.0, 2.0, 3.0)  # kh

@@ -29,7 +29,9 @@ def with_constants(text: str, constants: dict[int, int]) -> str:
 
     def fixed(load: re.Match[str]) -> str:
         register, place = load[1], int(load[2])
-        return f"mov.b{64 if 'd' in register else 32} {register}, {constants[place]};" if place in constants else load[0]
+        return (
+            f"mov.b{64 if 'd' in register else 32} {register}, {constants[place]};" if place in constants else load[0]
+        )
 
     return re.sub(rf"ld\.param\.[us]32\s+(%rd?\d+), \[{ENTRY}_param_(\d+)\];", fixed, text)
 

@@ -16,7 +16,6 @@ from .. import language
 from ..language import Field, Kernel, X
 from . import ptx, source
 
-
 _ENTRY = """
 def entry(boxes, {names}):
     box, thread = 4 * cuda.blockIdx.x, cuda.threadIdx.x

@@ -1,0 +1,112 @@
+"""Render the documentation's pictures from the demo and its presets: python tools/gallery.py [NAME ...]"""
+
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+os.environ.setdefault("EGL_PLATFORM", "surfaceless")
+
+import bpy
+import swashline
+from PIL import Image
+from swashline.addon import demo
+
+
+class Shot(NamedTuple):
+    preset: str
+    frame: int
+    view: tuple = demo.VIEW
+    lens: float = 30
+    engine: str = "CYCLES"
+    frames: int = 1  # more makes an animation, of every third frame at half the size
+
+
+SHOTS = {
+    "cove": Shot("Beach Break", 100),
+    "beach": Shot("Beach Break", 215, ((4, -3, 1.9), (-13, 50, -0.5)), 35),
+    "headland": Shot("Long Swell", 100, ((45, 150, 62), (-38, 55, 0)), 32),
+    "storm": Shot("Rocky Storm", 90, ((0, 62, 6.5), (-42, 88, 2.5)), 35),
+    "under-water": Shot("Calm Lagoon", 30, ((-12, 68, -1.3), (-31, 82, -1.2)), 20),
+    "boat": Shot("Calm Lagoon", 240, ((42, 82, 15), (24, 108, 0)), 32),
+    "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),
+    "surf": Shot("Beach Break", 60, frames=60),
+}
+
+
+def add_boat():
+    stations = ((-4, 1.05, 0.1), (-1, 1.3, 0), (2, 1.0, 0), (4.2, 0.03, 0.5))
+    section = ((1, 1.25), (0.8, 0.25), (0, 0), (-0.8, 0.25), (-1, 1.25))
+    points = [(x, beam * y, keel + z) for x, beam, keel in stations for y, z in section]
+    faces = [
+        (5 * s + n, 5 * s + (n + 1) % 5, 5 * s + 5 + (n + 1) % 5, 5 * s + 5 + n) for s in range(3) for n in range(5)
+    ]
+    mesh = bpy.data.meshes.new("Boat")
+    mesh.from_pydata(points, [], [*faces, (4, 3, 2, 1, 0)])
+    mesh.materials.append(paint := bpy.data.materials.new("Paint"))
+    paint.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = 0.55, 0.07, 0.03, 1
+    boat = bpy.data.objects.new("Boat", mesh)
+    bpy.context.collection.objects.link(boat)
+    for frame, x in ((1, -12), (420, 75)):
+        boat.location = x, 108, -0.4
+        boat.keyframe_insert("location", frame=frame)
+    boat.select_set(True)
+    bpy.ops.swashline.float_objects()
+
+
+def render(name, shot, options):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    water = demo.add_demo(bpy.context)
+    scene = bpy.context.scene
+    bpy.ops.swashline.apply_preset(name=shot.preset)
+    water.swashline.under_water = shot.view[0][2] < 0
+    if name == "boat":
+        add_boat()
+    demo.aim(scene.camera, *shot.view)
+    frames = options.frames or shot.frames
+    width = options.width // 2 if shot.frames > 1 else options.width
+    scene.camera.data.lens, scene.render.engine, scene.eevee.use_raytracing = shot.lens, shot.engine, True
+    scene.render.resolution_x, scene.render.resolution_y = width, width * 9 // 16
+    scene.cycles.samples, scene.eevee.taa_render_samples = options.samples // (2 if frames > 1 else 1), 6
+    scene.cycles.denoising_prefilter, scene.cycles.transparent_max_bounces = "FAST", 48
+    scene.render.use_persistent_data, scene.render.use_motion_blur = frames > 1, shot.preset == "Rocky Storm"
+    pictures = []
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = f"{folder}/frame.png"
+        for frame in range(shot.frame, shot.frame + options.step * frames, options.step):
+            scene.frame_set(frame)
+            bpy.ops.render.render(write_still=True)
+            pictures.append(Image.open(scene.render.filepath).convert("RGB"))
+    if frames > 1:
+        pictures[0].save(
+            options.output / f"{name}.webp",
+            save_all=True,
+            append_images=pictures[1:],
+            duration=round(options.step * 1000 / 24),
+            quality=70,
+        )
+    else:
+        pictures[0].save(options.output / f"{name}.jpg", quality=90)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SHOTS))
+    parser.add_argument("--output", type=Path, default=Path(__file__).resolve().parents[1] / "docs" / "images")
+    parser.add_argument("--width", type=int, default=1280)
+    parser.add_argument("--samples", type=int, default=16)
+    parser.add_argument("--frames", type=int, help="render a run of this many frames of each")
+    parser.add_argument("--step", type=int, default=3, help="between the frames of a run")
+    options = parser.parse_args()
+    options.output.mkdir(parents=True, exist_ok=True)
+    swashline.register()
+    for name in options.names or SHOTS:
+        render(name, SHOTS[name], options)
+
+
+if __name__ == "__main__":
+    main()
+    sys.stdout.flush()
+    os._exit(0)  # Blender 4.5 can hang while the interpreter shuts down
