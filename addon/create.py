@@ -55,7 +55,7 @@ def add_water(context: Any, terrain: list[Any], fit: Fit) -> Any:
         setattr(settings, name, getattr(settings, name) * fit.time_scale)
     settings.start_frame, settings.mode = scene.frame_start, "SIMULATED" if terrain else "INSTANT"
     set_terrain(water, terrain)
-    water.data["scale"] = min(fit.height / parts.USUAL_HEIGHT, 1.3)
+    water.data["scale"] = parts.scale_for(fit.height, fit.cell)
 
     # Bare terrain gets sand and rock that can be wetted. An artist's own material is left alone.
     bare = [

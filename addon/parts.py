@@ -103,6 +103,11 @@ def _drop_child(water: Any, name: str) -> None:
         bpy.data.meshes.remove(child.data)
 
 
+def scale_for(wave_height: float, cell: float) -> float:
+    """Below 1 for a scale model, whose water is shaded as if it were full size."""
+    return min(max(wave_height / USUAL_HEIGHT, 2 * cell), 1.3)
+
+
 def scene_scale(water: Any) -> float:
     return float(water.data.get("scale", 1.0))
 
@@ -194,7 +199,7 @@ def furnish(water: Any, description: Description, ocean: Ocean) -> None:
     setup, reel = description.setup, reel_of(water)
     layout, start = setup.seabed.layout, setup.controls_at(0)
     meshes.build_water(water.data, setup.seabed, baked=reel is not None)
-    water.data["scale"] = min((ocean.height or 3 * layout.cell) / USUAL_HEIGHT, max(2 * layout.cell, 1e-3), 1.3)
+    water.data["scale"] = scale_for(ocean.height, layout.cell)
     water.data["time_scale"] = start.time_scale
     if node := _named_node(tree := _modifier_tree(water), PLAYBACK):
         old = {inner.node_tree for inner in node.node_tree.nodes if inner.type == "GROUP"}
@@ -221,10 +226,11 @@ def apply_display(water: Any) -> None:
     numbers = {
         "Viewport Detail": DETAIL_LEVELS[settings.viewport_detail],
         "Render Detail": DETAIL_LEVELS[settings.render_detail],
+        "Under Water": settings.under_water,
         "Bake Offset": settings.bake_offset,
         "Bake Speed": settings.bake_speed if baked else 1,
         "Time Scale": water.data.get("time_scale", 1.0),
-        "Radius": 0.028 * scene_scale(water) * settings.spray_size,
+        "Radius": 0.026 * scene_scale(water) * settings.spray_size,
     }
     for item in (water, settings.spray_object):
         if tree := item and _modifier_tree(item):

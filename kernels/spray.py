@@ -86,18 +86,18 @@ def find_spray(f: Emitting, p: Spraying) -> None:
     per_steep = 1.0 / max(steep, 1.0e-9)
     into = (u * rise_x + v * rise_y) * per_steep
 
-    crest = 0.35 * ramp(here(f.breaking), 0.97, 1.0) * ramp(rising, 0.6 * p.lively, 2.0 * p.lively)
+    crest = 0.25 * ramp(here(f.breaking), 0.97, 1.0) * ramp(rising, 0.6 * p.lively, 2.0 * p.lively)
     blow = max(rising, 0.0) + max(into, 0.0)
-    burst = ramp(steep, 0.35 * p.cell, 0.9 * p.cell) * ramp(blow, 0.9 * p.lively, 2.4 * p.lively)
+    burst = ramp(steep, 0.35 * p.cell, 0.9 * p.cell) * ramp(blow, 0.7 * p.lively, 1.9 * p.lively)
     fall = ramp(max(drop_x, drop_y), 0.7 * p.cell, 1.5 * p.cell) * ramp(speed * depth, 0.0, 0.1 * p.lively * p.cell)
     strength = max(max(crest, burst), 0.6 * fall)
     bursting = burst / max(strength, 1.0e-9)
-    upward = mix(0.6 * max(rising, 0.0), 1.5 * blow, bursting) * (1.0 - fall)
-    forward = mix(1.4, 0.5, max(bursting, 0.5 * fall))
+    upward = mix(0.8 * max(rising, 0.0), 1.7 * blow, bursting) * (1.0 - fall)
+    forward = mix(1.8, 0.5, max(bursting, 0.5 * fall))
     put(f.emission, p.amount * strength * ramp(depth, p.film, 4.0 * p.film))
     put(f.throw_x, forward * u - 0.15 * bursting * upward * rise_x * per_steep)
     put(f.throw_y, forward * v - 0.15 * bursting * upward * rise_y * per_steep)
-    put(f.throw_z, min(upward, 4.5 * p.lively))
+    put(f.throw_z, min(upward, 5.0 * p.lively))
     put(f.foam, max(here(f.foam), here(f.splash) * min(here(f.foam) + 0.06, 0.75)))
     put(f.splash, 0.0)
 
@@ -143,7 +143,7 @@ def try_birth(f: Drops, p: Spraying) -> tuple[float, float, bool]:
     across = fraction(0.75487767 * f.column + fraction(0.41421356 * f.row) + p.salt_x)
     along = fraction(0.56984029 * f.column + fraction(0.31783725 * f.row) + p.salt_y)
     column, row, best = varying(p.left), varying(p.bottom), varying(0.0)
-    for _ in range(4):
+    for _ in range(12):
         across, along = fraction(across + 0.38196601), fraction(along + 0.27639320)
         i, j = p.left + across * p.columns, p.bottom + along * p.rows
         margin = gather(f.emission, floor(i), floor(j)) - scramble(across + 3.0 * along)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..kernels import buoyancy as b
 from ..kernels.backends.device import Floats
-from .arrays import Array
+from .arrays import Array, smoothstep
 from .errors import InputError
 from .footprint import heights_over
 from .query import probe_rows
@@ -15,7 +15,7 @@ from .seabed import Seabed
 from .setup import Body
 from .surface import Frame
 
-STATE = ("states", "points", "water", "settled")
+STATE = ("states", "points", "water", "settled", "churn")
 COLUMNS, LAYERS = 6, 2  # boxes along each side of a hull, and through it
 
 
@@ -61,6 +61,7 @@ class Fleet:
         self.points = np.zeros((len(self.boxes), 3))
         self.water: Array = np.zeros((len(self.boxes), 8))
         self.settled = np.zeros(len(self.boxes))  # the water that each box has long displaced
+        self.churn = np.zeros(len(self.boxes))  # how hard each is driven through the water
         self._paces = np.repeat(self.constants[:, b.PACE], np.diff(self.starts))
         self._guided = np.flatnonzero(self.constants[:, b.GUIDED])
 
@@ -97,7 +98,7 @@ class Fleet:
             turn = np.arctan2(error[1, 0] - error[0, 1], error[0, 0] + error[1, 1])
             axes[:2] = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) @ axes[:2]
 
-    def _feel(self, frame: Frame) -> None:
+    def feel(self, frame: Frame) -> None:
         from ..kernels.backends.cpu_compiler import serial
 
         serial(b.place_boxes)(self.states, self.starts, self.boxes, self.points)
@@ -109,37 +110,37 @@ class Fleet:
         )
         self.water[:, 7] = self.seabed.heights[rows, columns]
 
-    def launch(self, frame: Frame) -> None:
-        self._feel(frame)
-
     def ride(self, frame: Frame, index: int, seconds: float, gravity: float) -> None:
         from ..kernels.backends.cpu_compiler import serial
 
-        before = self.water[:, 0].copy()
+        before, places = self.water[:, 0].copy(), self.points[:, :2].copy()
         self._steer(index)
-        self._feel(frame)
+        self.feel(frame)
         if seconds > 0:
             # What a hull feels is the level's change along its own track, not the water's own rise.
             fastest = 2 * np.sqrt(gravity * self.seabed.layout.cell) + abs(self.water[:, 6])
             self.water[:, 6] = np.clip((self.water[:, 0] - before) / seconds, -fastest, fastest)
             serial(b.float_bodies)(self.states, self.constants, self.starts, self.boxes, self.water, gravity, seconds)
+            slip = np.hypot(*((self.points[:, :2] - places) / seconds - self.water[:, 4:6]).T)
+            self.churn = smoothstep(slip * self._paces / gravity, 0.3, 1.6)
             self.settled += (self._displaced() - self.settled) * -np.expm1(-seconds * self._paces / 10)
 
     def _displaced(self) -> Array:
         (width, length, height), level = self.boxes[:, b.SIZE :].T, self.water[:, 0]
         return np.clip(level - self.points[:, 2] + height / 2, 0, height) * width * length * (level > self.water[:, 7])
 
-    def press(self, centres: tuple[Array, Array], head: Floats) -> slice:
-        """Fill `head` with the water that the hulls displace, and return the rows that they reach."""
+    def press(self, centres: tuple[Array, Array], head: Floats, wash: Floats) -> slice:
+        """Add the water that the hulls displace, and their foam. Returns the rows that they reach."""
         from ..kernels.backends.cpu_compiler import serial
 
         y, x = centres
-        head[:] = 0
         # A hull rides the bulge that it has just made, so sudden changes count only in part.
         displaced = self.settled + 0.2 * (self._displaced() - self.settled)
         serial(b.press_hulls)(self.points, self.boxes, displaced, x, y, head)
-        rows = np.flatnonzero(head.any(axis=1))
-        return slice(rows[0], rows[-1] + 1) if len(rows) else slice(0, 0)
+        foam = np.where(displaced > 0, self.churn * self.boxes[:, b.SIZE] * self.boxes[:, b.SIZE + 1], 0)
+        serial(b.press_hulls)(self.points, self.boxes, foam, x, y, wash)
+        reach = max(2 * self.seabed.layout.cell, self.boxes[:, b.SIZE : b.SIZE + 2].max())
+        return slice(*np.searchsorted(y, (self.points[:, 1].min() - reach, self.points[:, 1].max() + reach)))
 
     @property
     def poses(self) -> Array:

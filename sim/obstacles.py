@@ -3,19 +3,20 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.backends.device import Floats, Region
+from ..kernels.backends.device import Region
 from ..kernels.obstacles import Shifting, shift_bed
 from ..kernels.step import WALL
 from .arrays import blurred, smoothstep
+from .floats import Fleet
 from .footprint import footprint
 from .setup import Body
 from .simulation import Simulation
 
 
 class Obstacles:
-    def __init__(self, simulation: Simulation, bodies: list[Body], moving: bool) -> None:
-        self.simulation, self.bodies = simulation, bodies
-        self.moving = moving or any((track != track[0]).any() for body in bodies for track in body.tracks.values())
+    def __init__(self, simulation: Simulation, bodies: list[Body], fleet: Fleet | None) -> None:
+        self.simulation, self.bodies, self.fleet = simulation, bodies, fleet
+        self.moving = bool(fleet) or any((track != track[0]).any() for body in bodies for track in body.tracks.values())
         grid = simulation.grid
         self.ground = grid.get("bed").copy()
         self.bed, self.head, self.wash = self.ground.copy(), np.zeros_like(self.ground), np.zeros_like(self.ground)
@@ -61,16 +62,17 @@ class Obstacles:
         self.wash[part] = np.maximum(self.wash[part], wash)
         return part[0]
 
-    def place(self, index: int, seconds: float, floating: tuple[Floats, slice] | None = None) -> None:
-        """Move everything to a frame. `floating` is the floats' own head, and the rows that hold it."""
+    def place(self, index: int, seconds: float) -> None:
+        """Move everything to a frame."""
         simulation, grid, old = self.simulation, self.simulation.grid, self._used
         self.bed[old], self.head[old], self.wash[old] = self.ground[old], 0, 0
         spans = [self._press(body, index, seconds) for body in self.bodies if body.at("present", index)]
-        if floating:
-            head, rows = floating
-            room = 0.8 * np.maximum(grid.peek("surface")[rows] + self.head[rows] - self.ground[rows], 0)
-            self.head[rows] += np.minimum(head[rows], np.maximum(room, -0.8 * self.ground[rows]))
-            spans.append(rows)
+        if self.fleet:
+            spans.append(rows := self.fleet.press(simulation.centres, self.head, self.wash))
+            # A hull aground cannot press out more water than there is.
+            sea = 0.8 * (simulation.controls.tide - self.ground[rows])
+            self.head[rows] = np.minimum(self.head[rows], np.where(sea > 0, sea, 0.1 * simulation.cell_size))
+            np.minimum(self.wash[rows], 0.85, out=self.wash[rows])
         self._used = slice(min((s.start for s in spans), default=0), max((s.stop for s in spans), default=0))
         rows = slice(min(old.start, self._used.start), max(old.stop, self._used.stop))
         grid.update("next_bed", self.bed, rows, WALL)

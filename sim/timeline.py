@@ -77,8 +77,7 @@ class Timeline:
         setup = self.setup
         simulation.paint(**setup.maps)
         if setup.with_role("OBSTACLE") or self.fleet:
-            self.obstacles = Obstacles(simulation, setup.with_role("OBSTACLE"), moving=bool(self.fleet))
-            self._float_head = np.zeros(simulation.grid.shape, np.float32)
+            self.obstacles = Obstacles(simulation, setup.with_role("OBSTACLE"), self.fleet)
         if setup.drops:
             self.spray = Spray(simulation, setup.drops, setup.spray_amount)
         self._sources = [
@@ -133,7 +132,7 @@ class Timeline:
                 simulation.fill(*self._cells(body, 0))
         self._started = True
         if self.fleet:
-            self.fleet.launch(self._draw())
+            self.fleet.feel(self._draw())
 
     def _fly(self, seconds: float, index: int) -> None:
         if self.spray and seconds:
@@ -151,8 +150,7 @@ class Timeline:
         if simulation := self.simulation:
             self._direct(simulation, index)
             if self.obstacles and self.obstacles.moving:
-                rows = self.fleet.press(simulation.centres, self._float_head) if self.fleet else None
-                self.obstacles.place(index, seconds, (self._float_head, rows) if rows else None)
+                self.obstacles.place(index, seconds)
             try:
                 simulation.advance(seconds)
             except BlowUpError as error:

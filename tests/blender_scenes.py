@@ -58,7 +58,7 @@ def stage(scene, engine="CYCLES"):
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)
     demo.aim(scene.camera, (30, -20, 22), (5, 0, 0))
-    scene.render.engine = engine if engine == "CYCLES" or bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+    scene.render.engine = engine if engine == "CYCLES" else "BLENDER_EEVEE" + "_NEXT" * (bpy.app.version < (5, 0))
     scene.render.resolution_x, scene.render.resolution_y = 64, 40
     scene.cycles.samples, scene.cycles.use_denoising, scene.eevee.taa_render_samples = 4, False, 1
 

@@ -13,6 +13,7 @@ import bpy
 import swashline
 from PIL import Image
 from swashline.addon import demo
+from swashline.addon.nodes.water_material import new_material
 
 
 class Shot(NamedTuple):
@@ -28,9 +29,9 @@ SHOTS = {
     "cove": Shot("Beach Break", 100),
     "beach": Shot("Beach Break", 215, ((4, -3, 1.9), (-13, 50, -0.5)), 35),
     "headland": Shot("Long Swell", 100, ((45, 150, 62), (-38, 55, 0)), 32),
-    "storm": Shot("Rocky Storm", 90, ((0, 62, 6.5), (-42, 88, 2.5)), 35),
-    "under-water": Shot("Calm Lagoon", 30, ((-12, 68, -1.3), (-31, 82, -1.2)), 20),
-    "boat": Shot("Calm Lagoon", 240, ((42, 82, 15), (24, 108, 0)), 32),
+    "storm": Shot("Rocky Storm", 90, ((-8, 68, 5.5), (-42, 86, 3.0)), 35),
+    "under-water": Shot("Calm Lagoon", 30, ((-22, 72, -1.6), (-31, 82, -0.6)), 17),
+    "boat": Shot("Calm Lagoon", 240, ((58, 90, 12), (32, 108, 0)), 32),
     "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),
     "surf": Shot("Beach Break", 60, frames=60),
 }
@@ -43,10 +44,20 @@ def add_boat():
     faces = [
         (5 * s + n, 5 * s + (n + 1) % 5, 5 * s + 5 + (n + 1) % 5, 5 * s + 5 + n) for s in range(3) for n in range(5)
     ]
+    points += [
+        (x - 0.25 * z * (x > 0), y, z)
+        for z in (1.2, 2.3)
+        for x, y in ((-1.4, -0.7), (1.5, -0.6), (1.5, 0.6), (-1.4, 0.7))
+    ]
+    cabin = [(20 + n, 20 + (n + 1) % 4, 24 + (n + 1) % 4, 24 + n) for n in range(4)] + [(24, 25, 26, 27)]
     mesh = bpy.data.meshes.new("Boat")
-    mesh.from_pydata(points, [], [*faces, (4, 3, 2, 1, 0)])
-    mesh.materials.append(paint := bpy.data.materials.new("Paint"))
-    paint.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = 0.55, 0.07, 0.03, 1
+    mesh.from_pydata(points, [], [*faces, (4, 3, 2, 1, 0), *cabin])
+    for colour in ((0.45, 0.05, 0.03, 1), (0.75, 0.72, 0.65, 1)):
+        paint, tree = new_material("Paint")
+        tree.add("ShaderNodeOutputMaterial", tree.node("ShaderNodeBsdfPrincipled", colour[:3], Roughness=0.35))
+        mesh.materials.append(paint)
+    for face in mesh.polygons:
+        face.material_index = abs(face.normal.z) > 0.9 or face.center.z > 1.3
     boat = bpy.data.objects.new("Boat", mesh)
     bpy.context.collection.objects.link(boat)
     for frame, x in ((1, -12), (420, 75)):

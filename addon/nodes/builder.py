@@ -179,9 +179,6 @@ class Tree:
             "ShaderNodeTexNoise", place, noise_dimensions=dimensions, Scale=scale, Detail=detail, Roughness=roughness
         )
 
-    def cells(self, place: Any, scale: Any, feature: str = "F1") -> Wire:
-        return self.node("ShaderNodeTexVoronoi", place, voronoi_dimensions="2D", feature=feature, Scale=scale)
-
     def attribute(self, name: str, kind: str = "FLOAT") -> Wire:
         if self.tree.bl_idname == "ShaderNodeTree":
             return self.node("ShaderNodeAttribute", attribute_name=name, label=name)[2 if kind == "FLOAT" else 1]

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from ...sim.seabed import APRON, Layout
-from .builder import Tree, Wire, shared
-from .foam import foam_group
+from .builder import Tree, Wire
+from .foam import cells
 from .playback import Reel
 from .water_material import new_material
 
@@ -68,16 +68,21 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         exposed = tree.ramp(above, -0.04, 0.0)
         shine = tree.ramp(wet + ragged * 0.15, 0.55, 1.0) * exposed * gloss
     with tree.section("Stranded bubbles"):
-        stranded = surface["Alpha"] * (1 - outside) * (1 - steep) * exposed * tree.ramp(above, 0.9, 1.3, 1, 0)
-        bubbles = tree.use(
-            shared("Swashline Foam", foam_group), place * (2.6 / scale, 2.6 / scale, 0.0), stranded * 0.8
+        stranded = (
+            surface["Alpha"]
+            * (1 - outside)
+            * tree.ramp(steep, 0, 0.1, 1, 0)
+            * exposed
+            * tree.ramp(above, 0.9, 1.3, 1, 0)
         )
+        bubbles = tree.ramp(cells(tree, place, 9 / scale) * 0.5 + ragged + stranded * 1.3, 0.62, 0.85)
+        bubbles = bubbles * tree.ramp(stranded, 0.02, 0.12)
     with tree.section("Shading"):
         # Under water the ground pales again, as sand does when no air lies over it.
-        dark = damp * darkening * tree.ramp(above, -0.7, 0.0, 0.45, 1.0)
+        dark = damp * darkening * tree.ramp(tree.mix(above, height, steep), -0.7, 0.0, 0.45, 1.0)
         shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.05, 0.026, 0.006)), dark)
         film = tree.node("ShaderNodeBsdfAnisotropic", 1.0, tree.mix(tree.remap(wet, 0.6, 1.0, 0.22, 0.05), 0.3, steep))
-        shader = tree.mix(shader, film, tree.node("ShaderNodeFresnel", 1.333) * shine * (1 - 0.6 * steep))
+        shader = tree.mix(shader, film, tree.node("ShaderNodeFresnel", 1.333) * shine * (1 - 0.8 * steep))
         shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.85, 0.85, 0.82)), bubbles * 0.85)
     tree.finish(Shader=shader)
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...sim.seabed import HORIZON
 from .builder import Tree, Wire, shared
 from .playback import build_playback
 
@@ -77,6 +78,12 @@ def build_modifier() -> Any:
         fine = tree.use(shared("Swashline Finer", _finer), mesh, level)
         mesh = tree.switch(tree.math("LESS_THAN", level, -0.5), mesh, coarse)
         mesh = tree.switch(tree.math("GREATER_THAN", level, 0.5), mesh, fine)
+    with tree.section("A far wall, without which Cycles sees no volume"):
+        wall = tree.node("GeometryNodeMeshCylinder", fill_type="NONE", Radius=0.9 * HORIZON, Depth=5000)
+        wall = tree.node("GeometryNodeSetPosition", wall, Offset=(0.0, 0.0, -2500.0))
+        joined = tree.node("GeometryNodeJoinGeometry", wall)
+        tree.feed(joined.socket.node.inputs[0], mesh)
+        mesh = tree.switch(tree.value("Under Water", 0) * (1 - viewport), mesh, joined)
     return tree.finish(Geometry=mesh)
 
 

@@ -7,6 +7,8 @@ from .builder import Tree
 from .playback import Reel, bake_time, texels, unsound, warn
 from .water_material import new_material
 
+PUFF = 10
+
 
 def spray_material() -> Any:
     material, tree = new_material("Swashline Spray")
@@ -40,12 +42,15 @@ def build_spray(group: Any, material: Any, reel: Reel | None, rows: int, fps: fl
             size = drops["Alpha"] * (1 - warn(tree, unsound(tree, reel, ("drops", "throw"), index), index))
     with tree.section("Points"):
         mesh = tree.store(mesh, "velocity", velocity * (speed * scale))
+        mesh = tree.store(tree.store(mesh, "size", size), "seed", tree.node("GeometryNodeInputIndex"))
         points = tree.node(
-            "GeometryNodeMeshToPoints",
-            mesh,
-            tree.math("GREATER_THAN", size, 0),
-            place,
-            size * tree.value("Radius", 0.03),
+            "GeometryNodeMeshToPoints", mesh, tree.math("GREATER_THAN", tree.attribute("size"), 0), place
         )
+    with tree.section("Each particle is a puff of drops"):
+        points, radius = tree.node("GeometryNodeDuplicateElements", points, Amount=PUFF), tree.value("Radius", 0.03)
+        key = tree.vector(tree.attribute("seed"), points["Duplicate Index"])
+        luck = tree.node("ShaderNodeTexWhiteNoise", key)
+        points = tree.node("GeometryNodeSetPosition", points, Offset=(luck["Color"] - 0.5) * (radius * 14))
+        points = tree.node("GeometryNodeSetPointRadius", points, Radius=tree.attribute("size") * radius * (0.5 + luck))
         points = tree.node("GeometryNodeSetMaterial", points, Material=material)
     tree.finish(Geometry=points)

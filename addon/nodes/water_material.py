@@ -62,7 +62,9 @@ def _normal(tree: Tree, scene: Scene, far: Wire, ripples: Wire, heading: Wire) -
         place = turned * (1 / size, 0.55 / size, 0.0) + tree.vector(z=scene.time * pace)
         slopes.append((tree.noise(place, 1.0, 1.5, 0.6)["Color"] - 0.5) * (strength * 1.25, strength * 0.8, 0.0))
     ripple = tree.node("ShaderNodeVectorRotate", slopes[0] + slopes[1], rotation_type="Z_AXIS", Angle=heading)
-    gusts = tree.remap(tree.noise(scene.rest + tree.vector(z=scene.time * 0.6), 0.011, 3.0, 0.6), 0.3, 0.7, 0.55, 1.35)
+    gusts = tree.remap(
+        tree.noise(scene.rest + tree.vector(x=scene.time * 0.6), 0.011, 3.0, 0.6, flat=True), 0.3, 0.7, 0.55, 1.35
+    )
     slope = (ripple * ripples + far) * (gusts * tree.ramp(scene.depth, -0.1, 0.55))
     normal = tree.math("NORMALIZE", mesh / tree.math("ABSOLUTE", mesh.xyz()[2]) - slope * side)
     # At a grazing angle one sees mostly the slopes that face the eye; without this the horizon is pale.
@@ -73,10 +75,10 @@ def _normal(tree: Tree, scene: Scene, far: Wire, ripples: Wire, heading: Wire) -
 
 def _caustics(tree: Tree, scene: Scene, place: Wire, strength: Wire) -> Wire:
     """A factor of about 1 on the light that reaches the bed."""
-    bend = tree.noise(place + tree.vector(z=scene.time * 0.7), 0.9, 1.0)["Color"]
-    lines = tree.ramp(tree.cells(place + bend * 1.1, 1.5, "DISTANCE_TO_EDGE"), 0.0, 0.2, 1.0, 0.0)
+    swell = tree.noise(place + tree.vector(z=scene.time * 0.8), 1.9, 0.6)
+    lines = tree.remap(tree.math("ABSOLUTE", swell - 0.5), 0.0, 0.1, 1.0, 0.0)
     focus = tree.ramp(scene.depth, 0.05, 0.7) * tree.ramp(scene.depth, 2, 12, 1, 0.2) * strength
-    return 1 + (lines * lines * 1.5 - 0.36) * focus
+    return 1 + (lines * lines * 1.9 - 0.5) * focus
 
 
 def _look_group(name: str) -> Any:
@@ -103,7 +105,12 @@ def _look_group(name: str) -> Any:
     with tree.section("Foam"):
         age = tree.math("MAXIMUM", scene.foam, far_whitecaps * tree.ramp(scene.depth, 0, 1))
         age = tree.math("MINIMUM", age * foam_amount, 1)
-        foam = tree.use(shared("Swashline Foam", foam_group), scene.pattern / foam_scale, age, scene.time)
+        foam = tree.use(
+            shared("Swashline Foam", foam_group),
+            (scene.pattern + tree.vector(z=scene.height)) / foam_scale,
+            age,
+            scene.time,
+        )
         geometry = tree.node("ShaderNodeNewGeometry")
         froth_normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.25) + foam["Relief"] * FLAT)
         froth = tree.node("ShaderNodeBsdfDiffuse", foam_colour * foam["Light"], Normal=froth_normal)
