@@ -1,5 +1,7 @@
 """Connects the waters to Blender's events."""
 
+import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ SETTLING = 0.35  # seconds without an edit before the water is simulated again
 BUFFER_FRAMES = 24  # Blender would otherwise keep every frame that it has played
 _saving: list[tuple[Any, Path, bool]] = []
 _played = 0
+_render_waits = threading.Event()
 
 
 def _separate_duplicates() -> None:
@@ -45,10 +48,12 @@ def update(scene: Any) -> None:
 
 def _settled() -> float | None:
     scene = bpy.context.scene
-    if bpy.app.is_job_running("RENDER") or not first_use.ready():
+    rendering = bpy.app.is_job_running("RENDER")
+    if (rendering and not _render_waits.is_set()) or not first_use.ready():
         first_use.redraw()
         return SETTLING
-    update(scene)
+    if not rendering:
+        update(scene)
     for water in waters(scene.objects):
         live.refresh(water, scene)
     first_use.redraw()
@@ -59,6 +64,14 @@ def update_soon() -> None:
     if bpy.app.timers.is_registered(_settled):
         bpy.app.timers.unregister(_settled)
     bpy.app.timers.register(_settled, first_interval=SETTLING)
+
+
+def _await_edits() -> None:
+    """A render that starts just after an edit lets the main thread take that edit in first."""
+    _render_waits.set()
+    while bpy.app.timers.is_registered(_settled):
+        time.sleep(0.02)
+    _render_waits.clear()
 
 
 def _note_edits(scene: Any, graph: Any, playing: bool) -> bool:
@@ -82,6 +95,8 @@ def _before_frame(scene: Any, graph: Any = None) -> None:
     global _played
     if SAMPLER in scene:
         return
+    if not live.on_main_thread():
+        _await_edits()
     update(scene)
     _played += 1
     if _played % BUFFER_FRAMES == 0 and not bpy.app.is_job_running("RENDER"):

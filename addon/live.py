@@ -42,6 +42,11 @@ class Session:
 sessions: dict[int, Session] = {}
 
 
+def on_main_thread() -> bool:
+    """Reading a scene makes and removes data blocks, which crashes Blender from a render's thread."""
+    return threading.current_thread() is threading.main_thread()
+
+
 def session_of(water: Any) -> Session:
     return sessions.setdefault(water.session_uid, Session())
 
@@ -126,7 +131,7 @@ def refresh(water: Any, scene: Any) -> Session:
     """Bring the session up to date with the scene. A failure is kept in `error`, not raised."""
     session = session_of(water)
     with busy:
-        if (now := signature(water, scene)) != session.signature:
+        if on_main_thread() and (now := signature(water, scene)) != session.signature:
             session.signature, session.error = now, ""
             try:
                 _reconsider(water, scene, session)

@@ -116,7 +116,7 @@ class ImportHeightMap(Action, bpy.types.Operator):
             raise InputError(f"There is no file {path}. Choose an image.")
         image = bpy.data.images.load(str(path))
         image.colorspace_settings.is_data, image.alpha_mode = True, "CHANNEL_PACKED"
-        pixels = np.empty((*image.size[::-1], image.channels), np.float32)
+        pixels = np.empty((image.size[1], image.size[0], image.channels), np.float32)
         image.pixels.foreach_get(pixels.ravel())
         bpy.data.images.remove(image)
         if min(pixels.shape[:2]) < 2 or not np.isfinite(pixels).all():

@@ -12,6 +12,7 @@ from .language import (
     Y,
     anywhere,
     at,
+    constant,
     gather,
     here,
     maths,
@@ -26,6 +27,8 @@ from .shore import approach, surviving
 from .stencil import ahead_mean, clamp, mix, ramp
 from .step import BETA, GAMMA, STIFFNESS, WALL
 from .waves import AMPLITUDE, COLUMNS, FREQUENCY, TURN, Spot, cos_sin, local_wave
+
+FOLLOWING = constant(0.75)  # nearer 1, band and domain would feed each other and the sea would creep up
 
 
 @record
@@ -170,16 +173,16 @@ def relax_edges(f: Band, p: Relaxing) -> None:
     # at zero there would drain the one and dam the other, so it takes both from the domain's rim.
     column, row = here(f.rim_x), varying(f.rim_y)
     rim_level, rim_bed = gather(f.all_surface, column, row), gather(f.all_bed, column, row)
-    set_up = where(rim_bed < p.tide, rim_level - p.tide, 0.0)
+    set_up = where(rim_bed < p.tide, clamp(rim_level - p.tide, -p.surf_depth, p.surf_depth), 0.0)
     mean_level = mix(here(f.mean_level), set_up, p.memory)
     mean_x = mix(here(f.mean_flux_x), gather(f.all_flux_x, column, row), p.memory)
     mean_y = mix(here(f.mean_flux_y), gather(f.all_flux_y, column, row), p.memory)
     put(f.mean_level, mean_level)
     put(f.mean_flux_x, mean_x)
     put(f.mean_flux_y, mean_y)
-    surf = 0.95 * (1.0 - ramp(max(depth, p.tide - rim_bed), 0.5 * p.surf_depth, p.surf_depth))
+    surf = FOLLOWING * (1.0 - ramp(max(depth, p.tide - rim_bed), 0.5 * p.surf_depth, p.surf_depth))
 
-    level = p.tide + scale * sea.level + surf * mean_level + here(f.level_x) + f.level_y
+    level = p.tide + scale * sea.level + surf * min(mean_level, 0.07 * p.surf_depth) + here(f.level_x) + f.level_y
     steady = max(depth, 0.0)
     flux_x = scale * sea.flux_x + mix(steady * p.current_x, mean_x, surf) + here(f.flux_x)
     flux_y = scale * sea.flux_y + mix(steady * p.current_y, mean_y, surf) + f.flux_y

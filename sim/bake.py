@@ -34,7 +34,8 @@ class Baker:
         self.overlap = min(job.frames // 2, round(4 * job.setup.fps)) if job.setup.loop_frames else 0
         self.total = job.frames + self.overlap
         self.poses = np.zeros((self.total, len(job.setup.with_role("FLOAT")), 4, 4))
-        self._writing: deque[Future[None]] = deque()
+        self._writing: deque[Future[Moment]] = deque()
+        self._written: list[Moment] = []
 
     def _first_to_do(self) -> int:
         """Resume after the last checkpoint, if every frame up to it is sound."""
@@ -55,7 +56,7 @@ class Baker:
 
     def _drain(self, keep: int) -> None:
         while len(self._writing) > keep or (self._writing and self._writing[0].done()):
-            self._writing.popleft().result()
+            self._written.append(self._writing.popleft().result())
 
     def _checkpoint(self, done: int) -> None:
         self._drain(0)
@@ -72,7 +73,7 @@ class Baker:
     def _share(self, index: int) -> float:
         return float(smoothstep(index + 1, 0, self.overlap + 1))
 
-    def _store(self, index: int, moment: Moment) -> None:
+    def _store(self, index: int, moment: Moment) -> Moment:
         frame, drops, _ = moment
         if index < self.overlap:
             self.cache.write(index, frame, drops, self.job.setup.clock_at(index), LEAD)
@@ -84,6 +85,7 @@ class Baker:
                 pairs = zip(self.cache.read_drops(index, LEAD), drops, strict=True)
                 drops = Drops(*(np.where(handed_over.T, lead.T, tail.T).T for lead, tail in pairs))
         self.cache.write(index, frame, drops, self.job.setup.clock_at(index))
+        return moment
 
     def run(self, report: Callable[[Progress], object], cancelled: Callable[[], bool]) -> bool:
         remove_drafts(self.job.folder)
@@ -97,7 +99,8 @@ class Baker:
                 moment = self.timeline.moment(done)
                 self.poses[done] = moment.poses
                 self._drain(0 if done == self.job.frames else workers)
-                self._writing.append(pool.submit(self._store, done, moment.copy()))
+                copy = moment.copy(self._written.pop() if self._written else None)
+                self._writing.append(pool.submit(self._store, done, copy))
                 done += 1
                 now = time.monotonic()
                 if done == first + 1:  # the warm-up says nothing about the pace

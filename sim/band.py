@@ -174,7 +174,7 @@ class Band:
                 current_y=controls.current_y,
                 celerity=rate * ocean.swell.length / ocean.period if ocean.long_waves else celerity,
                 matching=self.matching,
-                surf_depth=min(max(4 * ocean.height * controls.wave_scale, 1e-6), 0.8 * ocean.swell.depth),
+                surf_depth=min(max(2.5 * ocean.height * controls.wave_scale, 1e-6), 0.8 * ocean.swell.depth),
                 memory=min(tick / (3 * ocean.period), 1) if ocean.long_waves else 0,
                 everywhere=everywhere,
             )

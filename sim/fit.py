@@ -50,7 +50,7 @@ def _sea_level(top: Array, height: float) -> float:
         return 0.0
     if np.isfinite(top).mean() < 0.9 and floor_area < 0.15:  # an island, cut off at its shore
         return 0.0 if lowest < 0 < ground.max() else float(lowest + 0.03 * relief)
-    return float(max(np.quantile(ground, 0.35), lowest + min(3.5 * height, 0.4 * relief)))
+    return float(max(float(np.quantile(ground, 0.35)), lowest + min(3.5 * height, 0.4 * relief)))
 
 
 def _direction(depth: Array, y: Array, x: Array) -> float:

@@ -139,7 +139,7 @@ class Fleet:
         serial(b.press_hulls)(self.points, self.boxes, displaced, x, y, head)
         foam = np.where(displaced > 0, self.churn * self.boxes[:, b.SIZE] * self.boxes[:, b.SIZE + 1], 0)
         serial(b.press_hulls)(self.points, self.boxes, foam, x, y, wash)
-        reach = max(2 * self.seabed.layout.cell, self.boxes[:, b.SIZE : b.SIZE + 2].max())
+        reach = max(2 * self.seabed.layout.cell, float(self.boxes[:, b.SIZE : b.SIZE + 2].max()))
         return slice(*np.searchsorted(y, (self.points[:, 1].min() - reach, self.points[:, 1].max() + reach)))
 
     @property

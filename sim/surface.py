@@ -29,8 +29,11 @@ class Frame(NamedTuple):
     tracer: Floats
     wet: Floats
 
-    def copy(self) -> "Frame":
-        return Frame(*(part.copy() for part in self))
+    def copy(self, into: "Frame | None" = None) -> "Frame":
+        into = into or Frame(*(np.empty(part.shape, np.float32) for part in self))
+        for target, part in zip(into, self, strict=True):
+            np.copyto(target, part)
+        return into
 
     def towards(self, other: "Frame", share: float) -> "Frame":
         return Frame(*(a + (b - a) * np.float32(share) for a, b in zip(self, other, strict=True)))

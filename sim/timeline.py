@@ -30,8 +30,11 @@ class Moment(NamedTuple):
     drops: Drops | None
     poses: Array  # of the floats
 
-    def copy(self) -> "Moment":
-        return Moment(self.frame.copy(), self.drops and Drops(*map(np.copy, self.drops)), self.poses)
+    def copy(self, spare: "Moment | None" = None) -> "Moment":
+        """`spare` is a finished copy whose memory can be used again."""
+        return Moment(
+            self.frame.copy(spare.frame if spare else None), self.drops and Drops(*map(np.copy, self.drops)), self.poses
+        )
 
 
 def memory_needed(layout: Layout, mode: str) -> int:

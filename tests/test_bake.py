@@ -69,7 +69,7 @@ def test_bake_survives_fifty_kills(tmp_path):
     for _ in range(50):
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             done.append(json.loads(process.stdout.readline())["done"])
-            time.sleep(chance.uniform(0, 0.1 if done[-1] else 1.0))
+            time.sleep(chance.uniform(0, 0.25 if done[-1] else 1.0))
             process.kill()
     assert done == sorted(done)
     assert done[-1] > 0

@@ -43,8 +43,8 @@ def bed_of(scene, side):
     ][2]
 
 
-def setups(side, **settings):
-    for scene in ("cove", *COASTS, "basin"):
+def setups(side, scenes=("cove", *COASTS, "basin"), **settings):
+    for scene in scenes:
         try:
             bed, direction = bed_of(scene, side)
         except MissingDataError:

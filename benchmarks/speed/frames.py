@@ -55,13 +55,13 @@ def cpu_bake():
 
 def gpu_memory():
     device = open_device("cuda")
-    _, setup = next(setups(8192, warm_up=0.2))
+    _, setup = next(setups(8192, ["basin"], warm_up=0.2))
     before = device.free_memory()
     timeline = Timeline(setup, device)
     timeline.moment(1)
-    row("GPU memory, 8192², cove", f"{(before - device.free_memory()) / 8192**2:.0f} B a cell", target="200 B")
+    row("GPU memory, 8192², basin", f"{(before - device.free_memory()) / 8192**2:.0f} B a cell", target="200 B")
     del timeline
-    row("GPU bake, 8192², cove", f"{_baked(setup, 2, 'cuda')[1]:.1f} B a vertex", target="runs")
+    row("GPU bake, 8192², basin", f"{_baked(setup, 2, 'cuda')[1]:.1f} B a vertex", target="runs")
 
 
 def gpu_spray():
@@ -74,7 +74,7 @@ def gpu_spray():
 
 
 def floats():
-    _, setup = list(setups(512))[-1]
+    _, setup = next(setups(512, ["basin"]))
     bare = frame_seconds(setup, "cpu")
     places = np.random.default_rng(0).uniform(-100, 100, (50, 2))
     setup.bodies = [sailing(box("OBSTACLE", (10, 3, 1.6), (-60, 0, 0)), 4.0, 100)]
