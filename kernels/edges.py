@@ -165,9 +165,12 @@ def relax_edges(f: Band, p: Relaxing) -> None:
         return
     depth, cell = p.tide - bed, varying(p.dx)
     spot = Spot(here(f.x), varying(f.y), cell, cell, here(f.delay), here(f.delay_x), here(f.delay_y))
-    sea = incoming_sea(f.waves, f.long_waves, spot, max(depth, 0.02 * p.surf_depth + p.min_depth), p)
+    reached = depth > -p.surf_depth
+    count = f.long_waves if anywhere(reached) else 0
+    sea = incoming_sea(f.waves, count, spot, max(depth, 0.02 * p.surf_depth + p.min_depth), p)
     envelope = max(sqrt(sea.level * sea.level + sea.lead * sea.lead), 1.0e-12)
     scale = surviving(envelope, approach(bed, p.tide, here(f.gain), here(f.limit)))[0] / envelope
+    scale = where(reached, scale, 0.0)
 
     # Surf piles water up and drives it along the shore. A band that held the level and the current
     # at zero there would drain the one and dam the other, so it takes both from the domain's rim.

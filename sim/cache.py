@@ -123,12 +123,12 @@ class Cache:
         self._rest = layout.x.astype(np.float32), layout.y.astype(np.float32)[:, None]
 
     def _layers(self, frame: Frame, drops: Drops | None) -> Iterator[tuple[str, Floats, float]]:
-        """Each image, top row first and with room for the mark, and how large its numbers may be before they need full floats."""
+        """Each image, top row first with room for the mark, and the largest number that half floats serve."""
         if not hasattr(self._spare, "image"):  # fresh memory costs more than filling it
             self._spare.image = np.zeros((self.layout.mesh_shape[0] + 1, self.layout.mesh_shape[1], 4), np.float32)
         image, step = self._spare.image, self.step
         pixels = image[-2::-1]
-        speed_step = 2.0 ** np.round(np.log2(np.sqrt(step) / 1.4))
+        speed_step = 2.0 ** np.round(np.log2(np.sqrt(step) / 0.7))
         pixels[..., :3], pixels[..., 3] = frame.position, frame.foam
         pixels[..., 0] -= self._rest[0]
         pixels[..., 1] -= self._rest[1]
@@ -142,7 +142,7 @@ class Cache:
         yield "motion", _rounded(image, (speed_step, speed_step, speed_step, 2.0**-14)), np.inf
         if drops:
             yield "drops", _rounded(_drop_image(drops.position, drops.size), (2 * step,) * 3 + (2**-6,)), 0
-            yield "throw", _rounded(_drop_image(drops.velocity, 0 * drops.size), 2 * speed_step), np.inf
+            yield "throw", _rounded(_drop_image(drops.velocity, 0 * drops.size), speed_step), np.inf
 
     def write(self, index: int, frame: Frame, drops: Drops | None, clock: float, prefix: str = "") -> None:
         for layer, pixels, exact_to in self._layers(frame, drops):

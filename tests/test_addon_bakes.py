@@ -49,7 +49,9 @@ def test_baked_water_is_the_live_water(scene, tmp_path, start, fps, base):
     near = abs(expected["position", start]).max(axis=1) < 5000
     for (name, frame), values in expected.items():
         error = np.linalg.norm(attribute(water, name, frame) - values, axis=1)[near].max()
-        assert error < {"position": 2e-3, "depth": 2e-3, "clock": 1e-3, "foam": 0.005}.get(name, 0.04), (name, frame)
+        assert error < {"position": 2e-3, "depth": 2e-3, "clock": 1e-3, "foam": 0.005, "velocity": 0.06}.get(
+            name, 0.04
+        ), (name, frame)
 
 
 def test_offset_and_speed(tmp_path):

@@ -40,7 +40,7 @@ def test_baked_frames_match_live_ones(tmp_path, device):
     live, baked = Timeline(job.setup, device).moment(3).frame, job.cache.read(3)
     assert np.linalg.norm(live.position - baked.position, axis=-1).max() < 2e-3
     assert abs(live.foam - baked.foam).max() < 0.005
-    assert abs(live.velocity - baked.velocity).max() < 0.02
+    assert abs(live.velocity - baked.velocity).max() < 0.033
 
 
 def test_a_lake_far_above_the_sea_keeps_its_millimetres(tmp_path):

@@ -76,7 +76,13 @@ def _frame_group(reel: Reel) -> Any:
         last = ((columns // 2 - 0.5) / columns, (rows // 2 + 0.5) / (rows + 1), 0.0)
         half = tree.math("MINIMUM", tree.math("MULTIPLY_ADD", texel, (0.5, 0.5, 0.0), first), last)
         places = half, half + tree.vector(x=columns // 2 / columns), half + tree.vector(y=rows // 2 / (rows + 1))
-        tracer, east, north = (texels(tree, reel.images["motion"], index, at, smooth=True)["Alpha"] for at in places)
+        viewport = tree.node("GeometryNodeIsViewport")  # interpolating would double its time a frame
+        tracer, east, north = (
+            tree.switch(
+                viewport, *(texels(tree, reel.images["motion"], index, at, smooth)["Alpha"] for smooth in (True, False))
+            )
+            for at in places
+        )
         drift = tree.vector(east, north)
     with tree.section("Marks"):
         missing = unsound(tree, reel, ("surface", "shading", "motion"), index)

@@ -16,7 +16,7 @@ from .. import language
 from ..language import Kernel
 from . import lanes, source
 
-TILE_WIDTH = 512
+TILE_WIDTH = 1280
 SCRATCH_ROW = TILE_WIDTH + 4 * language.BLOCK
 _compiling = threading.RLock()
 _registered: set[Callable[..., Any]] = set()
