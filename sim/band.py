@@ -16,6 +16,7 @@ from .edges import Driver, TimeSeries
 from .grid import Grid
 from .ocean import Ocean
 from .seabed import APRON, SIDES, edge_of
+from .solver import MOST_STEPS
 
 WAVELENGTHS = 0.9  # the band's width
 ABSORPTION = 4.5  # the relaxation rate over the wave speed, summed across the band
@@ -78,7 +79,9 @@ def make_axes(ocean: Ocean, drivers: dict[str, Driver]) -> tuple[Axis, Axis]:
     """The y and x axes, with bands wide enough for the waves that they must swallow."""
     layout = ocean.seabed.layout
     lengths = [min(driver.length, 20 * driver.depth) for driver in drivers.values()]
-    lengths += [ocean.swell.length] if ocean.long_waves else [8 * ocean.swell.depth]
+    swell, inner = ocean.swell, ocean.seabed.heights[layout.domain]
+    depth = np.clip(max(-edge_of(inner, side).min() for side in SIDES), 0.1 * swell.depth, swell.depth)
+    lengths.append(2 * np.pi / swell.wavenumber(swell.omega, depth) if ocean.long_waves else 8 * swell.depth)
     width = int(np.clip(WAVELENGTHS * max(lengths) / layout.cell + HELD, NARROWEST, WIDEST))
     west, east, south, north = (0 if side in layout.walls else width for side in SIDES)
     return Axis(south, layout.shape[0], north, layout.cell), Axis(west, layout.shape[1], east, layout.cell)
@@ -124,6 +127,7 @@ class Band:
     def __init__(self, grid: Grid, ocean: Ocean, axes: tuple[Axis, Axis], drivers: dict[str, Driver]) -> None:
         self.grid, self.ocean, self.axes, self.drivers = grid, ocean, axes, drivers
         (rows, columns), (y, x) = grid.shape, axes
+        self.waiting = 0.0, 0.0  # the seconds and steps since the last relaxation
         # Dispersion strengthens the effect of relaxing the level, so less of it matches the band.
         swell = ocean.swell
         slowing = swell.length / ocean.period / swell.group_speed(swell.depth) if ocean.long_waves else 1
@@ -154,6 +158,14 @@ class Band:
             for strip in self.strips:
                 for name, values in zip(DRIVEN, tables, strict=True):
                     strip.set_table(name, index, values)
+
+    def due(self, steps: int, dt: float) -> float:
+        """The seconds to relax for after this tick. Summing a whole sea is dear, so short ticks share one sum."""
+        seconds, count = self.waiting = self.waiting[0] + steps * dt, self.waiting[1] + steps
+        if self.ocean.long_waves > 8 and count + steps <= MOST_STEPS and seconds < self.ocean.period / 64:
+            return 0.0
+        self.waiting = 0.0, 0.0
+        return seconds if self.strips else 0.0
 
     def prepare(self, time: float, tick: float, dt: float, controls: Controls, everywhere: bool = False) -> None:
         ocean = self.ocean

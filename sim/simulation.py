@@ -195,8 +195,6 @@ class Simulation:
             grid.send(ocean.parameters(self.clock, controls))
         self.solver.prepare(dt, controls)
         self.forces.prepare(tick, height, controls)
-        if self.band.strips:
-            self.band.prepare(self.time, tick, dt, controls)
         grid.send(
             Ageing(
                 dt=tick,
@@ -227,20 +225,23 @@ class Simulation:
         self._prepare(steps * dt, dt)
         grid, ocean = self.grid, self.ocean
         whitecaps = self.ticks % WHITECAP_TICKS == 0 and len(ocean.wavenumber) > ocean.long_waves
-        forced = self.forces.active
+        forced, relaxing = self.forces.active, self.band.due(steps, dt)
+        if relaxing:
+            self.band.prepare(self.time, relaxing, dt, self.controls)
 
         def launches() -> Iterator[Any]:
             yield from self.solver.step_launches(steps)
             if forced:
                 yield grid.launch(apply_forcing)
-            yield from self.band.launches()
+            if relaxing:
+                yield from self.band.launches()
             yield grid.launch(carry_foam)
             grid.swap(*CARRIED)
             if whitecaps:
                 yield grid.launch(spill_whitecaps, long_waves=ocean.long_waves, all_waves=len(ocean.wavenumber))
             yield from self.solver.tally_launches()
 
-        grid.run((steps, forced, whitecaps), launches)
+        grid.run((steps, forced, relaxing > 0, whitecaps), launches)
         self.steps, self.ticks = self.steps + steps, self.ticks + 1
         self.solver.read_tally()
         if self.solver.deepest.max() >= WALL:
@@ -296,7 +297,7 @@ class Simulation:
 
     def save(self) -> dict[str, NDArray[Any]]:
         """All that stepping has changed, as arrays. `restore` then continues bit for bit."""
-        counters = [self.time, self.clock, self.steps, self.ticks, self.fading_in, self.forces.tide]
+        counters = [self.time, self.clock, self.steps, self.ticks, self.fading_in, self.forces.tide, *self.band.waiting]
         state = {name: self.device.read(buffer) for name, buffer in self._stateful().items()}
         return state | {"counters": np.array(counters), "owed": self.forces.owed.copy(), "flooded": self.solver.flooded}
 
@@ -305,7 +306,8 @@ class Simulation:
             self.device.write(buffer, state[name])
             if twin := self.grid.planes.get(f"new_{name}"):  # dry land is never written again
                 self.device.write(twin, state[name])
-        self.time, self.clock, steps, ticks, fading_in, self.forces.tide = state["counters"].tolist()
+        self.time, self.clock, steps, ticks, fading_in, self.forces.tide, *waiting = state["counters"].tolist()
+        self.band.waiting = waiting[0], waiting[1]
         self.steps, self.ticks, self.fading_in = int(steps), int(ticks), bool(fading_in)
         self.forces.owed[:] = state["owed"]
         self.solver.cover(state["flooded"])

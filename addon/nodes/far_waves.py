@@ -37,7 +37,7 @@ def _whitecaps(tree: Tree, ocean: Ocean, place: Wire, spacing: Wire) -> Wire:
     heading = (ocean.sea.wind or ocean.sea).direction
     turned = tree.node("ShaderNodeVectorRotate", place, rotation_type="Z_AXIS", invert=True, Angle=heading)
     patches = tree.noise(turned * (1 / size, 0.7 / size, 0.0 if ocean.sea.loop else 0.25 / size**0.5), 1.0, 1.0)
-    level = 0.5 + NOISE_DEVIATION * (ocean.whitecap_rarity(1.0) - 0.3)
+    level = 0.5 + NOISE_DEVIATION * (ocean.whitecap_rarity(1.0) - 0.1)
     return tree.ramp(patches, level, level + 0.1, 0, 0.7) * tree.ramp(spacing, ocean.cell, 2.2 * ocean.cell)
 
 

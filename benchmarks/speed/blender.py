@@ -27,7 +27,8 @@ os._exit(0)
 
 def _frame_seconds(scene, repeats):
     frames = itertools.count(2)
-    return median_seconds(lambda: scene.frame_set(next(frames)), repeats)
+    # In fours, since some of the water's work comes round only every second or fourth frame.
+    return median_seconds(lambda: [scene.frame_set(next(frames)) for _ in range(4)], repeats, warm=1) / 4
 
 
 @cache
@@ -39,7 +40,7 @@ def _ocean(resolution):
     modifier = cube.modifiers.new("Ocean", "OCEAN")
     modifier.use_foam, modifier.foam_layer_name, modifier.viewport_resolution = True, "foam", resolution
     modifier.driver_add("time").driver.expression = "frame / 24"
-    seconds = _frame_seconds(bpy.context.scene, 5)
+    seconds = _frame_seconds(bpy.context.scene, 2)
     return seconds, len(cube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices)
 
 
@@ -52,7 +53,7 @@ def _water_with(vertices):
     bpy.ops.swashline.add_demo()
     bpy.ops.swashline.wet_ground(remove=True)
     water, scene = bpy.context.object, bpy.context.scene
-    water.swashline.device, water.swashline.warm_up, scene.frame_end = "CPU", 1, 16
+    water.swashline.device, water.swashline.warm_up, scene.frame_end = "CPU", 1, 17
     for side in itertools.count(100):
         water.swashline.size = side, side
         rows, columns = layout_of(water, scene).mesh_shape
@@ -70,7 +71,7 @@ def in_blender():
         water, scene = _water_with(vertices)
 
         def report(name, target, scene=scene, theirs=theirs, vertices=vertices):
-            ours = _frame_seconds(scene, 12)
+            ours = _frame_seconds(scene, 3)
             row(
                 f"{name} in Blender, {round(vertices**0.5)}² vertices",
                 ms(ours),
