@@ -33,7 +33,7 @@ SHOTS = {
     "under-water": Shot("Calm Lagoon", 30, ((-22, 72, -1.6), (-31, 82, -0.6)), 17),
     "boat": Shot("Calm Lagoon", 240, ((58, 90, 12), (32, 108, 0)), 32),
     "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),
-    "surf": Shot("Beach Break", 40, frames=40),
+    "surf": Shot("Beach Break", 40, frames=32),
 }
 
 
@@ -107,7 +107,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(SHOTS))
     parser.add_argument("--output", type=Path, default=Path(__file__).resolve().parents[1] / "docs" / "images")
     parser.add_argument("--width", type=int, default=1280)
-    parser.add_argument("--samples", type=int, default=16)
+    parser.add_argument("--samples", type=int, default=10)
     parser.add_argument("--frames", type=int, help="render a run of this many frames of each")
     parser.add_argument("--step", type=int, default=3, help="between the frames of a run")
     options = parser.parse_args()

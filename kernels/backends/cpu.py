@@ -73,7 +73,7 @@ class Cpu(Device):
         # Tall tiles repeat fewer margin rows; several tiles a thread even out the load.
         threads = max(min(self.threads, region.shape[0] * region.shape[1] // CELLS_A_THREAD), 1)
         across = -(-region.shape[1] // cpu_compiler.TILE_WIDTH)
-        bands = -(-(2 if kernel.stages[1:] else 8) * threads // across)
+        bands = -(-(5 if kernel.stages[1:] else 8) * threads // across)
         bands = max(bands, -(-region.shape[0] // TALLEST_TILE))
         height = max(-(-region.shape[0] // bands), BLOCK if kernel.stages[1:] else 1)
         boxes = cut_tiles(region, cpu_compiler.TILE_WIDTH, height, BLOCK).astype(np.int64)
