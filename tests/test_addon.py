@@ -119,6 +119,15 @@ def _instanced(terrain):
     return holder
 
 
+def _linked(terrain):
+    holder, path = _instanced(terrain), f"{bpy.app.tempdir}/land.blend"
+    bpy.data.libraries.write(path, {holder.instance_collection})
+    with bpy.data.libraries.load(path, link=True) as (_, wanted):
+        wanted.collections = ["Land"]
+    holder.instance_collection = wanted.collections[0]
+    return holder
+
+
 def _scanned(terrain):
     import bmesh
 
@@ -142,6 +151,7 @@ MESSY = {
     "far away": lambda terrain: setattr(terrain, "location", (20_000, -20_000, 0)),
     "modifier": lambda terrain: setattr(terrain.modifiers.new("Finer", "TRIANGULATE"), "quad_method", "FIXED"),
     "instanced": _instanced,
+    "linked": _linked,
     "scanned": _scanned,
 }
 
@@ -319,6 +329,9 @@ def test_deleting_undoing_and_disabling_leave_nothing_behind(scene):
     bpy.ops.ed.undo()
     water = bpy.data.objects["Water"]
     assert np.array_equal(attribute(water, frame=3), before)
+    bpy.ops.ed.redo()
+    water = bpy.data.objects["Water"]
+    assert len(attribute(water, frame=3)) < len(before)
     bpy.data.objects.remove(bpy.data.objects["Terrain"])
     bpy.context.scene.frame_set(4)
     assert "terrain of 'Water' has been deleted" in live.session_of(water).error

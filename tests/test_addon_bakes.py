@@ -219,3 +219,36 @@ def test_command_line_bakes_a_blend(tmp_path):
     water = reopen(path)
     assert water.swashline.bake.frames == 6
     assert attribute(water, frame=4) == pytest.approx(expected, abs=4e-3)
+
+
+def test_two_unsaved_sessions_keep_to_their_own(tmp_path):
+    water = add_water(cache_dir=str(tmp_path))
+    bpy.ops.swashline.bake()
+    other = "import swashline; swashline.register(); bpy.ops.wm.read_homefile(use_empty=True); ops = bpy.ops.swashline"
+    other += "\nops.add_water(cell_size=8); bpy.context.scene.frame_end = 1; settings = bpy.context.object.swashline"
+    other += "\nsettings.cache_dir, settings.identity = sys.argv[1:]; ops.bake(); ops.free_bake()"
+    in_plain_blender(other, tmp_path, water.swashline.identity)
+    assert list(tmp_path.iterdir()) == [bakes.folder_of(water)]
+    assert not bakes.fault_at(water, 6)
+
+
+def test_a_path_written_on_windows_plays(tmp_path):
+    water = baked(tmp_path / "a.blend")
+    expected = attribute(water, frame=4)
+    for slot in water.swashline.bake.images:
+        slot.image.filepath = "//" + slot.image.filepath[2:].replace("/", "\\")
+    save(tmp_path / "a.blend")
+    water = reopen(tmp_path / "a.blend")
+    assert np.array_equal(attribute(water, frame=4), expected)
+    assert not bakes.fault_at(water, 4)
+
+
+def test_memory_stays_flat_over_a_thousand_frames_of_playback(scene, tmp_path):
+    import psutil
+
+    scene.frame_end, used = 1000, []
+    baked(tmp_path / "a.blend", mode="INSTANT", walls={"WEST", "EAST", "NORTH"})
+    for frame in range(1, 1001):
+        scene.frame_set(frame)
+        used.append(psutil.Process().memory_info().rss)
+    assert np.median(used[900:]) - np.median(used[100:200]) < 40e6  # every frame kept would be 400 MB
