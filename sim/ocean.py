@@ -17,7 +17,7 @@ from .seabed import Seabed
 from .spectrum import components, peak_wave
 
 DEEPEST_KH = 2.0  # the peak wave barely feels a deeper bed, so the solver is spared it
-SAFE_SQUEEZE = 0.9  # the Jacobian's factors stay above 1 minus this
+SAFE_SQUEEZE = 0.8  # short of 1, since a triangle can fold before the smooth surface does
 FEWEST_CELLS = 6
 
 

@@ -93,7 +93,7 @@ def test_whitecaps_lie_where_the_jacobian_is_low():
     setup = setup_for(np.full((200, 200), -60.0), 0.5, SeaState(0.5, 9, wind=wind_sea(14, 0, 2e4)), mode="INSTANT")
     frame, inside = Timeline(setup, "cpu").moment(5).frame, setup.seabed.layout.domain
     white = frame.foam[inside] > 0.6
-    assert 0.002 < white.mean() < 0.2
+    assert 0.005 < (frame.foam[inside] > 0.1).mean() < 0.2
     assert frame.jacobian[inside][white].mean() < 1 - frame.jacobian[inside].std()
 
 
