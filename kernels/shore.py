@@ -68,7 +68,9 @@ def shore_water(waves: Sums, spot: Spot, way: Approach, p: Sea) -> Water:
 
     # Sideways motion is the deep sea's. It shrinks as the waves shorten, so they cannot fold.
     shortening = sqrt((p.peak_kx * p.peak_kx + p.peak_ky * p.peak_ky) / max(kx * kx + ky * ky, 1.0e-20))
-    squeeze = min(scale, 1.0) * (1.0 - shore)
+    # It goes by the usual amplitude: a factor that followed the envelope would itself fold the surface.
+    usual = 2.95 * p.swash * way.gain / max(way.depth, 1.0e-9)
+    squeeze = min(way.gain, 1.0) * (1.0 - ramp(usual, 0.08, 0.35))
     sway = squeeze * min(shortening, 1.0)
 
     age = since_front(cosine, sine)

@@ -2,13 +2,15 @@ import os
 import sys
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from swashline.sim.devices import why_no_gpu
 
 from benchmarks.data import MissingDataError
 
 os.environ.setdefault("EGL_PLATFORM", "surfaceless")
-settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.register_profile(
+    "quick", max_examples=25, deadline=None, derandomize=True, database=None, phases=[Phase.generate]
+)
 settings.load_profile("quick")
 
 

@@ -42,6 +42,9 @@ def file_in(folder: Path, kernel: Kernel) -> Path:
 
 def build(kernel: Kernel, folder: Path) -> Path:
     try:
+        from numba_cuda_mlir.numba_cuda import types
+
+        types.bool = types.bool_  # the compiler imports this name, but under Blender 4.5's NumPy 1 lacks it
         from .ptx_compiler import compile_kernel
     except ImportError as error:
         raise DeviceError(
