@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from ..language import Kernel
 from . import source
 from .device import DeviceError
@@ -41,10 +43,8 @@ def file_in(folder: Path, kernel: Kernel) -> Path:
 
 
 def build(kernel: Kernel, folder: Path) -> Path:
+    vars(np).setdefault("bool", np.bool_)  # the compiler needs this name, which Blender 4.5's NumPy 1 lacks
     try:
-        from numba_cuda_mlir.numba_cuda import types
-
-        types.bool = types.bool_  # the compiler imports this name, but under Blender 4.5's NumPy 1 lacks it
         from .ptx_compiler import compile_kernel
     except ImportError as error:
         raise DeviceError(
