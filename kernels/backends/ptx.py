@@ -43,8 +43,12 @@ def file_in(folder: Path, kernel: Kernel) -> Path:
 
 
 def build(kernel: Kernel, folder: Path) -> Path:
-    vars(np).setdefault("bool", np.bool_)  # the compiler needs this name, which Blender 4.5's NumPy 1 lacks
     try:
+        from numba_cuda_mlir.numba_cuda import types
+
+        # The compiler needs these names, which it lacks under Blender 4.5's NumPy 1.
+        for module in (np, types):
+            vars(module).setdefault("bool", module.bool_)
         from .ptx_compiler import compile_kernel
     except ImportError as error:
         raise DeviceError(
