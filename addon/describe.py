@@ -78,7 +78,7 @@ def layout_of(water: Any, scene: Any) -> Layout:
 
 def obstacles_of(water: Any) -> list[Any]:
     settings = water.swashline
-    taken = {water, settings.seabed, settings.spray_object, *linked(settings.bodies)}
+    taken = {water, settings.seabed, settings.spray_object, settings.white_water_object, *linked(settings.bodies)}
     found = settings.obstacles.all_objects if settings.obstacles else ()
     return [item for item in found if (item.type in SURFACES or item.instance_collection) and item not in taken]
 

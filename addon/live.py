@@ -17,8 +17,28 @@ from .floats import pose_floats
 from .properties import linked
 from .sampling import curves_of
 
-_DISPLAY = ("viewport_detail", "render_detail", "under_water", "spray_size", "bake_offset", "bake_speed", "cache_dir")
-_NOT_INPUTS = {"rna_type", "name", "identity", "seabed", "spray_object", "wet_group", "wet_image", "bake", *_DISPLAY}
+_DISPLAY = (
+    "viewport_detail",
+    "render_detail",
+    "under_water",
+    "spray_size",
+    "white_water",
+    "bake_offset",
+    "bake_speed",
+    "cache_dir",
+)
+_NOT_INPUTS = {
+    "rna_type",
+    "name",
+    "identity",
+    "seabed",
+    "spray_object",
+    "white_water_object",
+    "wet_group",
+    "wet_image",
+    "bake",
+    *_DISPLAY,
+}
 busy = threading.RLock()  # renders call from a thread of their own
 
 

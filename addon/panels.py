@@ -177,7 +177,17 @@ class FoamPanel(Section, bpy.types.Panel):
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
         spray = ("spray_particles", "spray_amount", "spray_size") * water.swashline.spray
-        _fields(layout, water.swashline, "foam_life", "drying_time", "stirring", "tracer_life", "spray", *spray)
+        _fields(
+            layout,
+            water.swashline,
+            "white_water",
+            "foam_life",
+            "drying_time",
+            "stirring",
+            "tracer_life",
+            "spray",
+            *spray,
+        )
 
 
 class DomainPanel(Section, bpy.types.Panel):

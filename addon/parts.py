@@ -20,6 +20,7 @@ from .nodes.far_waves import build_far_waves
 from .nodes.modifier import PLAYBACK, build_modifier, set_numbers
 from .nodes.playback import Reel, build_playback
 from .nodes.spray import build_spray, spray_material
+from .nodes.white_water import build_white_water
 from .properties import DETAIL_LEVELS, VERSION, linked
 
 MODIFIER = "Swashline"
@@ -60,7 +61,7 @@ def make_independent(water: Any) -> None:
     settings = water.swashline
     settings.identity, water.data = uuid.uuid4().hex, water.data.copy()
     settings.wet_group = settings.wet_image = None
-    for name in ("seabed", "spray_object"):
+    for name in ("seabed", "spray_object", "white_water_object"):
         setattr(settings, name, None)
     settings.bodies.clear()
     settings.bake.images.clear()
@@ -145,6 +146,16 @@ def _furnish_spray(water: Any, drops: int, fps: float) -> None:
     build_spray(_modifier_tree(spray), material_of(spray), reel_of(water), drop_rows(drops), fps)
 
 
+def _furnish_white_water(water: Any, cell: float) -> None:
+    settings = water.swashline
+    if not (settings.white_water_object and settings.white_water_object.users_collection):
+        settings.white_water_object = _child(water, "White Water", material_of(water))
+        group = Tree.group("Swashline White Water", "GeometryNodeTree").tree
+        build_white_water(group, water, spray_material())
+        settings.white_water_object.modifiers.new(MODIFIER, "NODES").node_group = group
+    set_numbers(_modifier_tree(settings.white_water_object), {"Scene Scale": scene_scale(water), "Cell Size": cell})
+
+
 def terrain_materials(water: Any) -> list[Any]:
     slots = (slot for item in linked(water.swashline.terrain) for slot in item.material_slots)
     return list(dict.fromkeys(slot.material for slot in slots if slot.material and not slot.material.library))
@@ -215,6 +226,7 @@ def furnish(water: Any, description: Description, ocean: Ocean) -> None:
             build_far_waves(node.node_tree, ocean)
     _continue_seabed(water, description)
     _furnish_spray(water, setup.drops, setup.fps)
+    _furnish_white_water(water, layout.cell)
     refresh_wet_ground(water, layout)
     apply_display(water)
 
@@ -227,12 +239,13 @@ def apply_display(water: Any) -> None:
         "Viewport Detail": DETAIL_LEVELS[settings.viewport_detail],
         "Render Detail": DETAIL_LEVELS[settings.render_detail],
         "Under Water": settings.under_water,
+        "White Water": settings.white_water,
         "Bake Offset": settings.bake_offset,
         "Bake Speed": settings.bake_speed if baked else 1,
         "Time Scale": water.data.get("time_scale", 1.0),
         "Radius": 0.026 * scene_scale(water) * settings.spray_size,
     }
-    for item in (water, settings.spray_object):
+    for item in (water, settings.spray_object, settings.white_water_object):
         if tree := item and _modifier_tree(item):
             set_numbers(tree, numbers)
     if (node := _named_node(_modifier_tree(water), "Coarser")) and node.inputs["Material"].default_value != material:

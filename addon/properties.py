@@ -46,7 +46,7 @@ _DETAIL = (
     ("QUARTER", "Quarter", "Every fourth vertex"),
     ("HALF", "Half", "Every second vertex"),
     ("FULL", "Full", "One vertex a cell"),
-    ("DOUBLE", "Double", "Subdivided, with billowing white water"),
+    ("DOUBLE", "Double", "Subdivided. In the viewport it also shows the raised white water"),
 )
 DETAIL_LEVELS = {item[0]: level for level, item in enumerate(_DETAIL, -2)}
 
@@ -120,6 +120,7 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     )
     seabed: PointerProperty(type=bpy.types.Object)
     spray_object: PointerProperty(type=bpy.types.Object)
+    white_water_object: PointerProperty(type=bpy.types.Object)
     wet_group: PointerProperty(type=bpy.types.NodeTree)
     wet_image: PointerProperty(type=bpy.types.Image)
     bake: PointerProperty(type=SwashlineBake)
@@ -270,6 +271,13 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     spray_amount: _number("Amount", "How readily the water throws spray", 1.0, high=10, options=FIXED)
     spray_size: _number("Drop Size", "A factor on the drawn size. It needs no new bake", 1.0, high=20, options=FIXED)
 
+    white_water: _number(
+        "White Water",
+        "A factor on how high thick foam billows in renders. It needs no new bake",
+        1.0,
+        high=4,
+        options=FIXED,
+    )
     viewport_detail: _choice("Viewport", "The mesh's density in the viewport", *_DETAIL, default="FULL")
     render_detail: _choice("Render", "The mesh's density in renders", *_DETAIL, default="FULL")
     under_water: BoolProperty(

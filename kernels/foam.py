@@ -107,4 +107,4 @@ def spill_whitecaps(f: Whitecaps, p: Sea) -> None:
         x, y, cell, none = here(f.x), varying(f.y), varying(p.cell), varying(0.0)
         chop = add_waves(f.waves, f.long_waves, f.all_waves, Spot(x, y, cell, cell, none, none, none))
         strength = room * here(f.height_map) * gust(x, y, p)
-        put(f.foam, max(here(f.foam), 0.4 * whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)))
+        put(f.foam, max(here(f.foam), 0.33 * whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)))

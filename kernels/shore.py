@@ -35,7 +35,7 @@ def surviving(offshore: float, way: Approach) -> tuple[float, float]:
     """The amplitude that is left here of an offshore one, and how hard it is breaking."""
     arriving = min(offshore, way.limit) * way.gain
     room = BREAKER_AMPLITUDE * max(way.depth, 1.0e-9)
-    return max(min(arriving, room), SWASH_SHARE * offshore * way.gain), ramp(arriving / room, 0.8, 1.0)
+    return max(min(arriving, room), SWASH_SHARE * offshore * way.gain), ramp(arriving / room, 0.7, 1.05)
 
 
 @maths
@@ -74,10 +74,10 @@ def shore_water(waves: Sums, spot: Spot, way: Approach, p: Sea) -> Water:
     sway = squeeze * min(shortening, 1.0)
 
     age = since_front(cosine, sine)
-    young = (1.0 - age) * (1.0 - age)
-    white = ramp(age, 0.0, 0.05) * young * young
+    # Thick at the front, and collapsing into lace as simulated foam does.
+    white = ramp(age, 0.0, 0.04) * (1.0 - age) * min(1.35 / (1.0 + 9.0 * age), 1.0)
     surf = breaking * ramp(amplitude, 0.0, 0.3 * p.swash)
-    foam = surf * (0.2 + 0.8 * white) * (1.0 - ramp(-way.depth - level, 0.0, 0.2 * p.swash))
+    foam = surf * (0.13 + 0.95 * white) * (1.0 - ramp(-way.depth - level, 0.0, 0.2 * p.swash))
     covered = ramp(way.depth + level, -0.4 * p.swash, 0.0)
     wet = max(covered, 0.7 * ramp(way.depth + 1.6 * p.swash * way.gain, 0.0, 0.5 * p.swash))
     pace = scale * min(1.0, 2.5 * shortening)  # a swash is no faster than the bore that fed it

@@ -13,6 +13,7 @@ from .language import (
     Y,
     anywhere,
     at,
+    constant,
     here,
     maths,
     pointwise,
@@ -23,21 +24,24 @@ from .language import (
     sqrt,
     varying,
 )
+from .noise import perlin
 from .shore import approach, shore_water
 from .solved import Solved, solved_water
 from .stencil import clamp, ramp
 from .water import Water, blend, still
 from .waves import Sea, Spot, add_waves, gust, jacobian, whitecap
 
+SURF_OVERLAP = constant(4.0)  # aprons
+
 
 @record
 class Surface(NamedTuple):
     x: Field
     dx: Field
-    solved_x: Field  # the solver's share of a vertex is solved_x times solved_y
+    inset_x: Field  # how far inside the nearest open side a vertex lies, in aprons
     y: PerRow
     dy: PerRow
-    solved_y: PerRow
+    inset_y: PerRow
     ground: Field
     delay: Field
     gain: Field
@@ -92,7 +96,7 @@ def add_chop(water: Water, f: Surface, spot: Spot, analytic: float, p: Sea) -> W
         water.u + strength * chop.u,
         water.v + strength * chop.v,
         water.w + strength * chop.w,
-        max(water.foam, max(0.8 * foam, analytic * trail)),
+        max(water.foam, max(0.55 * foam, 0.7 * analytic * trail)),
         water.tracer,
         water.wet,
         water.drift_x,
@@ -100,12 +104,21 @@ def add_chop(water: Water, f: Surface, spot: Spot, analytic: float, p: Sea) -> W
     )
 
 
+@maths
+def surf_handover(inset: float, x: float, y: float, p: Sea) -> float:
+    """The analytic surf reaches into the domain in ragged tongues, or its foam would end on a straight line."""
+    scale = 0.05 / p.cell
+    return 1.0 - ramp(inset, -1.0, SURF_OVERLAP * clamp(0.65 + 0.7 * perlin(scale * x, scale * y), 0.3, 1.0))
+
+
 @pointwise
 def draw_surface(f: Surface, p: Sea) -> None:
     x, y, dx, dy = here(f.x), varying(f.y), here(f.dx), varying(f.dy)
-    solved, depth = here(f.solved_x) * f.solved_y, p.tide - here(f.ground)
+    solved, depth = ramp(here(f.inset_x), -1.0, 0.0) * ramp(varying(f.inset_y), -1.0, 0.0), p.tide - here(f.ground)
+    inset = min(here(f.inset_x), f.inset_y)
+    overlapping = (inset < SURF_OVERLAP) & (depth < 3.0 * p.reach)
     water = still(p.tide)
-    if anywhere((solved < 1.0) & (depth > -p.reach)):
+    if anywhere(((solved < 1.0) | overlapping) & (depth > -p.reach)):
         delay_x = (at(f.delay, X, 1) - at(f.delay, X, -1)) * 0.5 / dx
         delay_y = (at(f.delay, Y, 1) - at(f.delay, Y, -1)) * 0.5 / dy
         spot = Spot(x, y, dx, dy, here(f.delay), delay_x, delay_y)
@@ -115,7 +128,11 @@ def draw_surface(f: Surface, p: Sea) -> None:
         state = Solved(
             f.surface, f.bed, f.head, f.u, f.v, f.flux_x, f.flux_y, f.foam, f.tracer, f.wet, f.drift_x, f.drift_y
         )
-        water = blend(water, solved_water(state, x, y, p), solved)
+        within = solved_water(state, x, y, p)
+        outer = varying(0.0)
+        if anywhere(overlapping & (water.foam > 0.0)):
+            outer = water.foam * surf_handover(inset, x, y, p) * ramp(within.level - here(f.ground), 0.0, p.swash)
+        water = blend(water, within, solved, outer * (1.0 - ramp(depth, 2.0 * p.reach, 3.0 * p.reach)))
     none = varying(0.0)
     water = add_chop(water, f, Spot(x, y, dx, dy, none, none, none), 1.0 - solved, p)
 

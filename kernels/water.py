@@ -33,7 +33,7 @@ def still(level: float) -> Water:
 
 
 @maths
-def blend(a: Water, b: Water, share: float) -> Water:
+def blend(a: Water, b: Water, share: float, least_foam: float) -> Water:
     return Water(
         mix(a.level, b.level, share),
         mix(a.slope_x, b.slope_x, share),
@@ -46,7 +46,7 @@ def blend(a: Water, b: Water, share: float) -> Water:
         mix(a.u, b.u, share),
         mix(a.v, b.v, share),
         mix(a.w, b.w, share),
-        mix(a.foam, b.foam, share),
+        max(mix(a.foam, b.foam, share), least_foam),
         mix(a.tracer, b.tracer, share),
         mix(a.wet, b.wet, share),
         mix(a.drift_x, b.drift_x, share),

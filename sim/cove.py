@@ -46,7 +46,8 @@ def cove(y: Array, x: Array) -> tuple[Array, Array]:
 
     # The headland is a ridge that runs out to sea on the west side, sinking as it goes.
     along = np.clip(north, -400, 92)
-    outside = np.hypot(east + 74 + 0.12 * np.maximum(40 - along, 0), north - along) - (27 - 0.08 * along)
+    spine = -74 - 0.12 * np.maximum(40 - along, 0) + 7 * np.sin((along - 70) / 13) * smoothstep(-along, -75, -45)
+    outside = np.hypot(east - spine, north - along) - (27 - 0.08 * along)
     outside += 6 * _noise(y, x, 26, 2, 4) + 2.4 * _noise(y, x, 8, 4, 5, ridged=True)
     crown = 19 - 0.085 * np.maximum(along, 0) + 2.5 * _noise(y, x, 30, 3, 6)
     cliff = 0.62 * smoothstep(-outside, 0, 5.5) + 0.2 * smoothstep(-outside, 5, 11) + 0.18 * smoothstep(-outside, 8, 24)

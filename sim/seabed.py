@@ -92,11 +92,15 @@ class Layout:
     def mesh_shape(self) -> tuple[int, int]:
         return len(self.y), len(self.x)
 
-    def beyond(self) -> tuple[Array, Array]:
-        """How far outside the domain each row and each column lies."""
-        rows, columns = self.domain
-        y, x = self.y[rows], self.x[columns]
-        return abs(self.y - np.clip(self.y, y[0], y[-1])), abs(self.x - np.clip(self.x, x[0], x[-1]))
+    def inset(self, side: str) -> Array:
+        """How far inside a side each column or row lies: negative beyond it."""
+        axis, part = (self.x, self.domain[1]) if side in SIDES[:2] else (self.y, self.domain[0])
+        return axis - axis[part.start] if side in SIDES[::2] else axis[part.stop - 1] - axis
+
+    def insets(self) -> tuple[Array, Array]:
+        """The same for each row and each column, from the nearest side that is open."""
+        west, east, south, north = (self.inset(side) + HORIZON * (side in self.walls) for side in SIDES)
+        return np.minimum(south, north), np.minimum(west, east)
 
     def extrude(self, inner: NDArray[np.floating]) -> NDArray[np.float32]:
         """Carry an array of the domain's shape straight outward over the ring."""
@@ -138,11 +142,7 @@ def continued(bed: Array, layout: Layout) -> Seabed:
     typical = {side: float(np.mean(depths)) for side, depths in edges.items()}
     for side, depths in edges.items():
         if deepest > 0 and typical[side] >= 0.8 * max(typical.values()) and np.mean(depths > 0) > 0.9:
-            across = side in SIDES[:2]
-            beyond = layout.beyond()[across] * (
-                (layout.x if across else layout.y) * (-1 if side in SIDES[::2] else 1) > 0
-            )
-            lines = heights.T if across else heights
+            beyond, lines = -layout.inset(side), heights.T if side in SIDES[:2] else heights
             share = smoothstep(beyond[beyond > 0], 0, max(12 * deepest, 2 * APRON * layout.cell))
             lines[beyond > 0] += share[:, None] * (-deepest - lines[beyond > 0])
     return Seabed(layout, heights)

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from ..kernels.backends.device import Device, Floats, padded
 from ..kernels.surface import draw_surface
-from .arrays import smoothstep
 from .controls import Controls
 from .grid import Grid
 from .ocean import Ocean
@@ -58,12 +57,12 @@ class Surface:
         )
         for name, field in chart.items():
             grid.set(name, field, None)
-        for label, axis, beyond in zip("yx", (layout.y, layout.x), layout.beyond(), strict=True):
-            solved = (1 - smoothstep(beyond, 0, APRON * layout.cell)) * (simulation is not None)
+        for label, axis, inset in zip("yx", (layout.y, layout.x), layout.insets(), strict=True):
+            inset = inset / (APRON * layout.cell) if simulation else np.full(len(axis), -1.0)
             spacing = np.gradient(axis) if len(axis) > 1 else np.full(1, layout.cell)
-            for name, values in ((label, axis), (f"d{label}", spacing), (f"solved_{label}", solved)):
+            for name, values in ((label, axis), (f"d{label}", spacing), (f"inset_{label}", inset)):
                 if label == "x":
-                    grid.set(name, values, 0.0 if name == "solved_x" else None)
+                    grid.set(name, values, -1.0 if name == "inset_x" else None)
                 else:
                     grid.set_rows(name, values)
         rows, columns = layout.mesh_shape

@@ -80,9 +80,11 @@ class Tree:
     def feed(self, socket: Any, value: Any) -> None:
         if isinstance(value, Wire):
             self.tree.links.new(value.socket, socket)
+        elif value is None:
+            return
         elif socket.type == "RGBA":
             socket.default_value = (*value, 1.0) if isinstance(value, tuple) else (value, value, value, 1.0)
-        elif value is not None:
+        else:
             socket.default_value = (value,) * 3 if socket.type == "VECTOR" and not isinstance(value, tuple) else value
 
     def add(self, kind: str, *values: Any, **settings: Any) -> Any:
@@ -187,6 +189,12 @@ class Tree:
     def store(self, geometry: Wire, name: str, value: Wire) -> Wire:
         kind = "FLOAT_VECTOR" if _is_vector(value) else "FLOAT"
         return self.node("GeometryNodeStoreNamedAttribute", geometry, data_type=kind, Name=name, Value=value)
+
+    def join(self, *parts: Wire) -> Wire:
+        joined = self.node("GeometryNodeJoinGeometry")
+        for part in reversed(parts):  # the last link made is joined first
+            self.feed(joined.socket.node.inputs[0], part)
+        return joined
 
     def switch(self, condition: Any, otherwise: Wire, chosen: Wire) -> Wire:
         """Only the side that is chosen is computed."""

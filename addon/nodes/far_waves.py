@@ -38,7 +38,9 @@ def _whitecaps(tree: Tree, ocean: Ocean, place: Wire, spacing: Wire) -> Wire:
     turned = tree.node("ShaderNodeVectorRotate", place, rotation_type="Z_AXIS", invert=True, Angle=heading)
     patches = tree.noise(turned * (1 / size, 0.7 / size, 0.0 if ocean.sea.loop else 0.25 / size**0.5), 1.0, 1.0)
     level = 0.5 + NOISE_DEVIATION * (ocean.whitecap_rarity(1.0) - 0.1)
-    return tree.ramp(patches, level, level + 0.1, 0, 0.7) * tree.ramp(spacing, ocean.cell, 2.2 * ocean.cell)
+    # Near the horizon they are smaller than a pixel, and would only twinkle.
+    shown = tree.ramp(spacing, ocean.cell, 2.2 * ocean.cell) * tree.ramp(spacing, 15 * size, 60 * size, 1, 0)
+    return tree.ramp(patches, level, level + 0.1, 0, 0.7) * shown
 
 
 def build_far_waves(group: Any, ocean: Ocean | None) -> None:

@@ -60,11 +60,12 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         ragged = tree.noise(place, 1.3 / scale, 4.0, 0.65) - 0.5
         # On a cliff one cell spans the whole face, so there the splash zone goes by height.
         steep = tree.ramp(tree.node("ShaderNodeNewGeometry")["True Normal"].xyz()[2], 0.75, 0.95, 1, 0)
-        splashed = tree.ramp(tree.math("MINIMUM", above, height) + ragged * 1.4, 0.7, 1.7, 0.9, 0)
+        splashed = tree.ramp(height + ragged * 1.4, 0.7, 1.7, 0.9, 0)
         wet = tree.mix(tree.mix(wet, splashed, steep), tree.ramp(height + ragged * 0.1, 0.3, 0.55, 0.8, 0), outside)
         damp = tree.math(
             "MAXIMUM", tree.ramp(wet + ragged * 0.12, 0.08, 0.5), tree.ramp(height + ragged * 0.15, 0.45, 0.8, 0.45, 0)
         )
+        above = tree.mix(above, height, steep)
         exposed = tree.ramp(above, -0.04, 0.0)
         shine = tree.ramp(wet + ragged * 0.15, 0.55, 1.0) * exposed * gloss
     with tree.section("Stranded bubbles"):
@@ -79,9 +80,14 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         bubbles = bubbles * tree.ramp(stranded, 0.02, 0.12)
     with tree.section("Shading"):
         # Under water the ground pales again, as sand does when no air lies over it.
-        dark = damp * darkening * tree.ramp(tree.mix(above, height, steep), -0.7, 0.0, 0.45, 1.0)
-        shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.05, 0.026, 0.006)), dark)
-        film = tree.node("ShaderNodeBsdfAnisotropic", 1.0, tree.mix(tree.remap(wet, 0.6, 1.0, 0.22, 0.05), 0.3, steep))
+        dark = damp * darkening * tree.ramp(above, -0.7, 0.0, 0.45, 1.0)
+        shader = tree.mix(
+            shader, tree.node("ShaderNodeBsdfDiffuse", tree.mix((0.06, 0.03, 0.006), (0.02, 0.022, 0.026), steep)), dark
+        )
+        facets = (tree.noise(place, 3.5 / scale, 2.0, 0.7)["Color"] - 0.5) * (steep * 2.2)
+        normal = tree.math("NORMALIZE", tree.node("ShaderNodeNewGeometry")["Normal"] + facets)
+        roughness = tree.mix(tree.remap(wet, 0.6, 1.0, 0.22, 0.05), 0.25, steep)
+        film = tree.node("ShaderNodeBsdfAnisotropic", 1.0, roughness, Normal=normal)
         shader = tree.mix(shader, film, tree.node("ShaderNodeFresnel", 1.333) * shine * (1 - 0.8 * steep))
         shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.85, 0.85, 0.82)), bubbles * 0.85)
     tree.finish(Shader=shader)
@@ -130,9 +136,10 @@ def shore_material(water: Any, scale: float) -> Any:
     with tree.section("Colors"):
         sand = tree.mix((0.5, 0.38, 0.23), (0.63, 0.51, 0.34), tree.remap(broad * 0.7 + fine * 0.3, 0.3, 0.7))
         strata = tree.noise(place * (0.25, 0.25, 1.1) + broad, 0.8, 5.0, 0.68)
-        rock = tree.mix((0.03, 0.028, 0.028), (0.27, 0.22, 0.17), tree.remap(strata * 0.6 + fine * 0.4, 0.35, 0.68))
-        rock = tree.mix(rock * (0.5, 0.55, 0.42), rock, tree.ramp(height + fine * 2, 1.2, 3.4))
-        scrub = tree.mix((0.02, 0.04, 0.014), (0.17, 0.16, 0.06), tree.remap(fine * 0.4 + broad * 0.6, 0.38, 0.62))
+        rock = tree.mix((0.04, 0.04, 0.043), (0.29, 0.25, 0.21), tree.remap(strata * 0.6 + fine * 0.4, 0.35, 0.68))
+        rock = tree.mix(rock * (0.5, 0.56, 0.56), rock, tree.ramp(height + fine * 2, 1.2, 3.4))
+        grass = tree.mix((0.085, 0.115, 0.05), (0.25, 0.22, 0.12), tree.remap(fine * 0.4 + broad * 0.6, 0.38, 0.62))
+        scrub = tree.mix(grass, (0.035, 0.06, 0.035), tree.ramp(strata * 0.7 + fine * 0.3, 0.5, 0.56))
         colour = tree.mix(tree.mix(sand, rock, rocky), scrub, green)
     with tree.section("Shading"):
         relief = tree.noise(place * (1.0, 1.0, 1.8), 0.9, 6.0, 0.62)

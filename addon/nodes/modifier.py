@@ -38,22 +38,6 @@ def _coarser(name: str) -> Any:
     return tree.finish(Mesh=grid)
 
 
-def _finer(name: str) -> Any:
-    tree = Tree.group(name, "GeometryNodeTree")
-    mesh, level = tree.input("Mesh", "Geometry"), tree.input("Level")
-    with tree.section("Subdivide, and let thick foam billow"):
-        mesh = tree.node("GeometryNodeSubdivideMesh", mesh, level)
-        cell = tree.attribute("spacing", "FLOAT_VECTOR").xyz()[0]
-        pattern = tree.attribute("rest", "FLOAT_VECTOR") * (1.0, 1.0, 0.0) - tree.attribute("drift", "FLOAT_VECTOR")
-        size = tree.node("GeometryNodeAttributeStatistic", mesh, Attribute=cell)["Min"]
-        billow = tree.noise(pattern + tree.vector(z=tree.attribute("clock") * 0.8), 0.9 / size, 2.0) - 0.35
-        height = tree.math("MINIMUM", size * 1.3, tree.attribute("depth") * 0.8) * tree.ramp(
-            tree.attribute("foam"), 0.55, 1.0
-        )
-        mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=tree.vector(z=billow * height))
-    return tree.finish(Mesh=mesh)
-
-
 def build_modifier() -> Any:
     """`set_numbers` fills in the named Value nodes."""
     tree = Tree.group("Swashline", "GeometryNodeTree")
@@ -75,15 +59,13 @@ def build_modifier() -> Any:
         level = tree.switch(viewport, tree.value("Render Detail", 0), tree.value("Viewport Detail", 0))
         step, shape = tree.math("POWER", 2, 0 - level), (tree.value("Columns", 2), tree.value("Rows", 2))
         coarse = tree.use(shared("Swashline Coarser", _coarser), mesh, step, *shape, name="Coarser")
-        fine = tree.use(shared("Swashline Finer", _finer), mesh, level)
+        fine = tree.node("GeometryNodeSubdivideMesh", mesh, level)
         mesh = tree.switch(tree.math("LESS_THAN", level, -0.5), mesh, coarse)
         mesh = tree.switch(tree.math("GREATER_THAN", level, 0.5), mesh, fine)
     with tree.section("A far wall, without which Cycles sees no volume"):
         wall = tree.node("GeometryNodeMeshCylinder", fill_type="NONE", Radius=0.9 * HORIZON, Depth=5000)
         wall = tree.node("GeometryNodeSetPosition", wall, Offset=(0.0, 0.0, -2500.0))
-        joined = tree.node("GeometryNodeJoinGeometry", wall)
-        tree.feed(joined.socket.node.inputs[0], mesh)
-        mesh = tree.switch(tree.value("Under Water", 0) * (1 - viewport), mesh, joined)
+        mesh = tree.switch(tree.value("Under Water", 0) * (1 - viewport), mesh, tree.join(mesh, wall))
     return tree.finish(Geometry=mesh)
 
 

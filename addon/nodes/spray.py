@@ -7,18 +7,16 @@ from .builder import Tree
 from .playback import Reel, bake_time, texels, unsound, warn
 from .water_material import new_material
 
-PUFF = 10
+PUFF = 24
 
 
 def spray_material() -> Any:
     material, tree = new_material("Swashline Spray")
     with tree.section("Drops scatter light both ways"):
-        white = (0.95, 0.96, 0.97)
-        up = tree.vector(z=1.0)
-        lit = tree.mix(
-            tree.node("ShaderNodeBsdfDiffuse", white, Normal=up), tree.node("ShaderNodeBsdfDiffuse", white), 0.4
-        )
-        passing = 0.3 + 0.5 * tree.node("ShaderNodeLightPath")["Is Shadow Ray"]
+        # Both at full strength, in place of the many bounces that make real spray white.
+        sides = (tree.node(kind, (0.82, 0.83, 0.84)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
+        lit, ray = tree.node("ShaderNodeAddShader", *sides), tree.node("ShaderNodeLightPath")
+        passing = tree.math("MAXIMUM", ray["Is Shadow Ray"] * 0.93, ray["Is Diffuse Ray"])
         tree.add("ShaderNodeOutputMaterial", tree.mix(lit, tree.node("ShaderNodeBsdfTransparent", 1.0), passing))
     tree.finish()
     return material
@@ -50,7 +48,12 @@ def build_spray(group: Any, material: Any, reel: Reel | None, rows: int, fps: fl
         points, radius = tree.node("GeometryNodeDuplicateElements", points, Amount=PUFF), tree.value("Radius", 0.03)
         key = tree.vector(tree.attribute("seed"), points["Duplicate Index"])
         luck = tree.node("ShaderNodeTexWhiteNoise", key)
-        points = tree.node("GeometryNodeSetPosition", points, Offset=(luck["Color"] - 0.5) * (radius * 14))
-        points = tree.node("GeometryNodeSetPointRadius", points, Radius=tree.attribute("size") * radius * (0.5 + luck))
+        # The large drops string out along the flight, and fine mist hangs round them.
+        fineness = (points["Duplicate Index"] + 1) / PUFF
+        trail = tree.attribute("velocity", "FLOAT_VECTOR") * ((luck - 0.5) * 0.09)
+        spread = (luck["Color"] - 0.5) * (radius * tree.remap(fineness, 0, 1, 2, 24))
+        points = tree.node("GeometryNodeSetPosition", points, Offset=trail + spread)
+        drop = tree.attribute("size") * radius * 0.34 / tree.math("POWER", fineness, 0.4)
+        points = tree.node("GeometryNodeSetPointRadius", points, Radius=drop)
         points = tree.node("GeometryNodeSetMaterial", points, Material=material)
     tree.finish(Geometry=points)

@@ -7,6 +7,7 @@ import bpy
 from .builder import Tree, Wire, shared
 from .far_waves import build_far_waves
 from .foam import foam_group
+from .white_water import RAISED
 
 LOOK, FAR_WAVES, UNDER_WATER = "Look", "Far Waves", "Under Water"
 IOR = 1.333
@@ -17,6 +18,7 @@ class Scene(NamedTuple):
     """What each part of the shader starts from. Lengths are in units of the scene's scale."""
 
     pattern: Wire  # a place that travels with the water
+    tumbling: Wire  # one that follows it only in part, and so is not drawn out into streaks
     rest: Wire
     height: Wire
     depth: Wire
@@ -40,9 +42,10 @@ def _read_scene(tree: Tree, scale: Wire, loop: Wire) -> Scene:
     eye = tree.node(
         "ShaderNodeVectorTransform", (0.0, 0.0, 0.0), vector_type="POINT", convert_from="CAMERA", convert_to="OBJECT"
     )
-    height = place.xyz()[2]
+    height, drift = place.xyz()[2], tree.attribute("drift", "FLOAT_VECTOR") / scale
     return Scene(
-        pattern=rest * FLAT - tree.attribute("drift", "FLOAT_VECTOR") / scale,
+        pattern=rest * FLAT - drift,
+        tumbling=place - drift * tree.remap(tree.attribute("foam"), 0.3, 0.8, 1.0, 0.5),
         rest=rest * FLAT,
         height=height,
         depth=height - rest.xyz()[2],
@@ -58,7 +61,7 @@ def _normal(tree: Tree, scene: Scene, far: Wire, ripples: Wire, heading: Wire) -
     side = tree.math("SIGN", mesh.xyz()[2])  # -1 from under water
     turned = tree.node("ShaderNodeVectorRotate", scene.pattern, rotation_type="Z_AXIS", invert=True, Angle=heading)
     slopes = []
-    for size, pace, strength in ((1.3, 0.55, 0.5), (0.27, 1.5, 0.5)):
+    for size, pace, strength in ((1.3, 0.55, 0.5), (0.27, 1.5, 0.75)):
         place = turned * (1 / size, 0.55 / size, 0.0) + tree.vector(z=scene.time * pace)
         slopes.append((tree.noise(place, 1.0, 1.5, 0.6)["Color"] - 0.5) * (strength * 1.25, strength * 0.8, 0.0))
     ripple = tree.node("ShaderNodeVectorRotate", slopes[0] + slopes[1], rotation_type="Z_AXIS", Angle=heading)
@@ -75,10 +78,12 @@ def _normal(tree: Tree, scene: Scene, far: Wire, ripples: Wire, heading: Wire) -
 
 def _caustics(tree: Tree, scene: Scene, place: Wire, strength: Wire) -> Wire:
     """A factor of about 1 on the light that reaches the bed."""
-    swell = tree.noise(place + tree.vector(z=scene.time * 0.8), 1.9, 0.6)
-    lines = tree.remap(tree.math("ABSOLUTE", swell - 0.5), 0.0, 0.1, 1.0, 0.0)
+    swell = tree.noise(place + tree.vector(z=scene.time * 0.8), 1.7, 0.6)["Color"]
+    # Two sets of contours make a net that is brightest at its knots. The third channel varies their strength.
+    near = tree.math("MAXIMUM", 1.0 - tree.math("ABSOLUTE", swell - 0.5) * 11.0, 0.0)
+    lines = tree.math("DOT_PRODUCT", near * near, FLAT) * tree.remap(swell.xyz()[2], 0.3, 0.7, 0.35, 1.15)
     focus = tree.ramp(scene.depth, 0.05, 0.7) * tree.ramp(scene.depth, 2, 12, 1, 0.2) * strength
-    return 1 + (lines * lines * 1.9 - 0.5) * focus
+    return 1 + (lines * (lines * 0.6 + 0.75) - 0.42) * focus
 
 
 def _look_group(name: str) -> Any:
@@ -110,9 +115,11 @@ def _look_group(name: str) -> Any:
             (scene.pattern + tree.vector(z=scene.height)) / foam_scale,
             age,
             scene.time,
+            scene.tumbling / foam_scale,
         )
         geometry = tree.node("ShaderNodeNewGeometry")
-        froth_normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.25) + foam["Relief"] * FLAT)
+        raised = tree.math("GREATER_THAN", tree.attribute(RAISED), 0)
+        froth_normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.6) + foam["Relief"] * FLAT)
         froth = tree.node("ShaderNodeBsdfDiffuse", foam_colour * foam["Light"], Normal=froth_normal)
         froth = tree.mix(froth, tree.node("ShaderNodeBsdfTranslucent", foam_colour), geometry["Backfacing"] * 0.6)
     with tree.section("Color by depth"):
@@ -132,7 +139,9 @@ def _look_group(name: str) -> Any:
         body = deep * (1 - tree.math("POWER", shallow.xyz()[1], path))
         for colour, share in ((glow, crest), (cloud_colour, clouds), (shallow * foam_colour * 0.8, bubbles)):
             body = tree.mix(body, colour, share)
-        clear = (1 - crest) * (1 - clouds) * (1 - bubbles)
+        # Faces that lean towards the eye look into deeper, darker water. From the air, this is what draws the waves.
+        relief = tree.mix(1.0, tree.remap(tilt, -0.3, 0.3, 1.6, 0.4), tree.ramp(scene.depth, 0.5, 3.0))
+        clear = (1 - crest) * (1 - clouds) * (1 - bubbles) * relief
         under = geometry["Backfacing"]
         tint, body = tree.mix(tint * clear, (1.0, 1.0, 1.0), under), body * (1 - under)
     with tree.section("Caustics"):
@@ -140,24 +149,29 @@ def _look_group(name: str) -> Any:
         bed = scene.rest + sight * FLAT * (scene.depth / tree.math("ABSOLUTE", sight.xyz()[2]))
         cast, painted = (_caustics(tree, scene, place, caustic_strength) for place in (scene.rest, bed))
     with tree.section("Surface"):
-        roughness = tree.ramp(scene.distance, 30, 1500, 0.07, 0.24)
+        roughness = tree.remap(
+            tree.math("LOGARITHM", scene.distance, 10), 1, 2.8, 0.07, 0.26
+        )  # ripples too small to see
         gloss = tree.node("ShaderNodeBsdfAnisotropic", 1.0, roughness, Normal=normal)
         fresnel = tree.node("ShaderNodeFresnel", IOR, normal)
-        scattered = tree.node("ShaderNodeBsdfDiffuse", body)
+        scattered = tree.node("ShaderNodeBsdfDiffuse", body, Normal=normal)
         edge = tree.math("MAXIMUM", tree.ramp(scene.depth, 0, 0.025), foam * tree.ramp(scene.depth, 0, 0.004))
+        edge = tree.mix(edge, foam, raised)  # the raised skin is foam or nothing
         nothing = tree.node("ShaderNodeBsdfTransparent", 1.0)
         alarm = tree.node("ShaderNodeEmission", (1.0, 0.0, 1.0), 5.0)
 
         def surface(through: Wire) -> Wire:
             refracted = tree.node("ShaderNodeBsdfRefraction", through, 0.0, IOR, normal)
             water = tree.mix(tree.node("ShaderNodeAddShader", refracted, scattered), gloss, fresnel)
-            return tree.mix(nothing, tree.mix(water, froth, foam), edge)
+            return tree.mix(nothing, tree.mix(water, froth, tree.math("MAXIMUM", foam, raised)), edge)
 
         eevee, cycles = surface(tint * painted), surface(tint)
     with tree.section("Light passes straight to the bed"):
         ray = tree.node("ShaderNodeLightPath")
         shade = 1 - 0.25 * scene.foam
-        sunlight = tree.node("ShaderNodeBsdfTransparent", tree.mix(shade, cast * shade, ray["Is Shadow Ray"]))
+        sunlight = tree.node(
+            "ShaderNodeBsdfTransparent", tree.mix(shade, cast * shade, ray["Is Shadow Ray"] * (1 - raised))
+        )
         cycles = tree.mix(cycles, sunlight, tree.math("MAXIMUM", ray["Is Shadow Ray"], ray["Is Diffuse Ray"]))
         eevee = tree.mix(eevee, nothing, ray["Is Shadow Ray"])
         missing = tree.attribute("missing")
