@@ -2,7 +2,6 @@
 
 import argparse
 import importlib.util
-import json
 import os
 import signal
 import sys
@@ -11,38 +10,22 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from . import __version__
-from .sim.bake import Progress, bake
+from .sim.bake import bake
 from .sim.cove import cove_setup
 from .sim.devices import DEVICES
 from .sim.doctor import compile_all, examine
 from .sim.errors import USER_ERRORS, InputError
 from .sim.job import JOB_FILE, Job, require_frames
+from .sim.progress import printer
 
 FAILED, CANCELLED = 1, 130
-
-
-def _reporter(as_json: bool) -> Callable[[Progress], None]:
-    shown = [-1]
-
-    def report(progress: Progress) -> None:
-        tenth = 10 * progress.done // progress.total
-        if as_json:
-            print(json.dumps(progress._asdict()), flush=True)
-        elif tenth != shown[0]:
-            print(
-                f"{progress.done} of {progress.total} on {progress.device}, {progress.seconds_left:.0f} s left",
-                flush=True,
-            )
-        shown[0] = tenth
-
-    return report
 
 
 def _run_job(job: Job, options: argparse.Namespace) -> int:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    if bake(job, options.device or "auto", _reporter(options.json), stop.is_set):
+    if bake(job, options.device or "auto", printer(options.json), stop.is_set):
         return 0
     print("Cancelled. Run the same command to resume.", file=sys.stderr)
     return CANCELLED
@@ -55,7 +38,7 @@ def _bake(options: argparse.Namespace) -> int:
         raise InputError("A .blend needs the `blender` extra. Install it, or bake a job made with Write Job.")
     from .addon.headless import bake_blend
 
-    bake_blend(options.target, options.device, _reporter(options.json))
+    bake_blend(options.target, options.device, printer(options.json))
     return 0
 
 
@@ -66,7 +49,7 @@ def _demo(options: argparse.Namespace) -> int:
         from .addon.headless import make_demo
 
         size = options.width, options.width * 9 // 16
-        print("Wrote", make_demo(options.folder, options.frames, options.device, _reporter(options.json), size))
+        print("Wrote", make_demo(options.folder, options.frames, options.device, printer(options.json), size))
         return 0
     if (options.folder / JOB_FILE).exists():
         raise InputError(f"{options.folder} holds a bake. Choose another folder, or resume it with `swashline bake`.")
@@ -83,7 +66,7 @@ def _doctor(options: argparse.Namespace) -> int:
 
 
 def _compile(options: argparse.Namespace) -> int:
-    compile_all(_reporter(options.json))
+    compile_all(printer(options.json))
     return 0
 
 

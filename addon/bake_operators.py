@@ -1,6 +1,7 @@
 """The buttons that bake a water and free it."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -8,6 +9,7 @@ import bpy
 from ..sim.devices import open_device
 from ..sim.errors import USER_ERRORS, InputError
 from ..sim.job import LOG_FILE
+from ..sim.progress import Progress, printer
 from . import bakes, first_use, live
 from .operators import WaterAction, water_in
 from .properties import waters
@@ -36,6 +38,18 @@ class Baking:
         minutes, seconds = divmod(round(state["seconds_left"]), 60)
         return state["done"] / state["total"], f"{state['done']} of {state['total']}, {minutes}:{seconds:02} left"
 
+    def wait(self, report: Callable[[Progress], object]) -> None:
+        """Block until the bake ends, or is interrupted."""
+        try:
+            going = True
+            while going:
+                time.sleep(0.02)
+                going = self.worker.running
+                if state := self.worker.progress():
+                    report(Progress(**state))
+        finally:
+            self.conclude(cancelled=self.worker.running)
+
     def conclude(self, cancelled: bool = False) -> None:
         """A cancelled or failed bake shows its finished frames, unless an older bake is playing."""
         running.pop(self.identity, None)
@@ -62,12 +76,7 @@ class Bake(WaterAction, bpy.types.Operator):
     bl_idname, bl_label = "swashline.bake", "Bake"
 
     def act(self, context: Any) -> None:
-        baking = Baking(water_in(context), context.scene)
-        try:
-            while baking.worker.running:
-                time.sleep(0.02)
-        finally:
-            baking.conclude(cancelled=baking.worker.running)
+        Baking(water_in(context), context.scene).wait(printer())
 
     def invoke(self, context: Any, event: Any) -> set[str]:
         try:

@@ -92,15 +92,19 @@ def write_job(water: Any, scene: Any) -> tuple[Job, Description]:
 def _point_at(water: Any, folder: Path, blend: str) -> None:
     """Paths are relative to the .blend unless the cache folder was given in full."""
     portable = blend and water.swashline.cache_dir[:2] in ("//", "")
-    for slot in water.swashline.bake.images:
-        path = frame_path(folder, slot.name, 0)
+    bake = water.swashline.bake
+    paths = {slot.image: frame_path(folder, slot.name, 0) for slot in bake.images}
+    if not bake.folder_link:
+        bake.folder_link = bpy.data.images.new(f".{water.name} bake folder", 1, 1)
+        bake.folder_link.source = "FILE"
+    for image, path in (paths | {bake.folder_link: folder}).items():
         relative = portable and _relative(path, Path(blend).parent)
-        slot.image.filepath = f"//{relative}" if relative else str(path)
+        image.filepath = f"//{relative}" if relative else str(path)
 
 
 def _detach(water: Any) -> None:
     bake = water.swashline.bake
-    images = [slot.image for slot in bake.images if slot.image]
+    images = [image for image in (bake.folder_link, *(slot.image for slot in bake.images)) if image]
     bake.images.clear()
     bake.frames = 0
     bpy.data.batch_remove(images)

@@ -70,6 +70,8 @@ def light(context: Any) -> None:
         up = tree.math("MAXIMUM", sight.xyz()[2], 0)
         low = tree.mix((0.66, 0.77, 0.88), (0.29, 0.48, 0.78), tree.math("POWER", tree.remap(up, 0, 0.25), 0.6))
         sky = tree.mix(low, (0.11, 0.23, 0.5), tree.remap(up, 0.15, 0.85))
+        # EEVEE falls back on the world wherever it cannot find the seabed on screen.
+        sky = tree.mix(sky, (0.42, 0.33, 0.2), tree.ramp(sight.xyz()[2], -0.12, -0.02, 1, 0))
     with tree.section("Clouds"):
         billows = tree.noise(sight * (1.0, 1.0, 0.0) / (up + 0.09), 0.75, 5.0, 0.58, flat=True)
         cover = tree.ramp(billows, 0.54, 0.74) * tree.ramp(up, 0.01, 0.09) * 0.85

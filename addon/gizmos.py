@@ -6,7 +6,13 @@ from typing import Any, ClassVar
 import bpy
 from mathutils import Matrix
 
+from .first_use import redraw
 from .properties import is_water
+
+
+def _change(name: str, value: Any) -> None:
+    setattr(bpy.context.object.swashline, name, value)
+    redraw()  # a gizmo redraws only its own region, not the panel
 
 
 class Handles(bpy.types.GizmoGroup):
@@ -20,7 +26,7 @@ class Handles(bpy.types.GizmoGroup):
 
     def setup(self, context: Any) -> None:
         def resize(values: Any) -> None:
-            bpy.context.object.swashline.size = abs(values[0]), abs(values[5])
+            _change("size", (abs(values[0]), abs(values[5])))
 
         def extent() -> list[float]:
             return [value for row in Matrix.Diagonal((*bpy.context.object.swashline.size, 1, 1)) for value in row]
@@ -32,12 +38,14 @@ class Handles(bpy.types.GizmoGroup):
         self.dial.target_set_handler(
             "offset",
             get=lambda: -bpy.context.object.swashline.wave_direction,
-            set=lambda angle: setattr(bpy.context.object.swashline, "wave_direction", -angle),
+            set=lambda angle: _change("wave_direction", -angle),
         )
         self.arrow = self.gizmos.new("GIZMO_GT_arrow_3d")
         self.arrow.hide_select, self.arrow.length = True, 1.5
         for gizmo in self.gizmos:
             gizmo.color, gizmo.color_highlight, gizmo.alpha, gizmo.line_width = (1, 0.75, 0.2), (1, 1, 1), 0.9, 2
+            if bpy.app.version >= (5, 0):
+                gizmo.use_undo = True
 
     def draw_prepare(self, context: Any) -> None:
         water = context.object

@@ -1,14 +1,13 @@
 """What the command line does with the bpy wheel."""
 
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..sim.bake import Progress
 from ..sim.errors import InputError
+from ..sim.progress import Progress
 from . import demo, register
 from .bake_operators import Baking
 from .properties import waters
@@ -21,13 +20,7 @@ def _bake(water: Any, scene: Any, device: str | None, report: Report) -> None:
     water.swashline.device = device.upper() if device else chosen
     baking = Baking(water, scene)
     water.swashline.device = chosen
-    try:
-        while baking.worker.running:
-            time.sleep(0.25)
-            if state := baking.worker.progress():
-                report(Progress(**state))
-    finally:
-        baking.conclude(cancelled=baking.worker.running)
+    baking.wait(report)
 
 
 def bake_blend(path: Path, device: str | None, report: Report) -> None:

@@ -195,7 +195,9 @@ def show(water: Any, scene: Any, again: bool = False) -> None:
         if settings.wet_image:
             parts.show_wetness(settings.wet_image, moment.frame)
         pose_floats(water, moment.poses)
-    session.shown, session.seconds = frame, [*session.seconds[-11:], time.perf_counter() - started]
+    if session.shown == frame - 1:  # a warm-up or a jump says nothing about the frame rate
+        session.seconds = [*session.seconds[-11:], time.perf_counter() - started]
+    session.shown = frame
 
 
 def display_changed(water: Any) -> bool:

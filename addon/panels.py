@@ -81,9 +81,9 @@ class Main(Sidebar, bpy.types.Panel):
                 row.label(text=check.problem, icon="ERROR")
                 row.operator("swashline.mend", text="", icon="CHECKMARK").check = check.name
         if session.player:
-            self._draw_status(context, settings, session.player.timeline, session.seconds)
+            self._draw_status(settings, session.player.timeline, session.seconds)
 
-    def _draw_status(self, context: Any, settings: Any, timeline: Any, seconds: list[float]) -> None:
+    def _draw_status(self, settings: Any, timeline: Any, seconds: list[float]) -> None:
         layout, box = timeline.setup.seabed.layout, self.layout.box().column(align=True)
         box.label(text=timeline.device.name, icon="MEMORY")
         rate = f", {1 / statistics.median(seconds):.0f} fps" if len(seconds) > 2 else ""
@@ -91,8 +91,6 @@ class Main(Sidebar, bpy.types.Panel):
             text=f"{layout.shape[1]} x {layout.shape[0]} cells, {_size(memory_needed(layout, settings.mode))}{rate}",
             icon="GRID",
         )
-        if settings.device == "AUTO" and timeline.device.kind == "cpu":
-            _say(box, context, _gpu_note())
 
 
 class Section(Sidebar):
@@ -195,6 +193,8 @@ class DomainPanel(Section, bpy.types.Panel):
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
         _fields(layout, water.swashline, "size", "walls", "start_frame", "warm_up", "device")
+        if water.swashline.device == "AUTO" and _gpu_note():
+            _say(layout, context, _gpu_note())
         layout.operator("swashline.set_terrain", text=f"Set Terrain ({len(water.swashline.terrain)} now)")
 
 

@@ -27,6 +27,14 @@ MODIFIER = "Swashline"
 USUAL_HEIGHT = 1.4  # of the waves that the materials' sizes are meant for
 
 
+def _no_shadow_in_eevee(item: Any) -> None:
+    """Cycles needs the water's shadow for its caustics. EEVEE shows none, and would spend most of its time on it."""
+    driver = item.driver_add("visible_shadow").driver
+    engine = driver.variables.new()
+    engine.name, engine.type, driver.expression = "engine", "CONTEXT_PROP", "engine != 0"
+    engine.targets[0].context_property, engine.targets[0].data_path = "ACTIVE_SCENE", "render.engine"
+
+
 def new_water(collection: Any) -> Any:
     water = bpy.data.objects.new("Water", bpy.data.meshes.new("Water"))
     collection.objects.link(water)
@@ -34,6 +42,7 @@ def new_water(collection: Any) -> Any:
     water.lock_scale, water.lock_rotation = (True,) * 3, (True, True, False)
     water.data.materials.append(water_material.water_material())
     water.modifiers.new(MODIFIER, "NODES").node_group = build_modifier()
+    _no_shadow_in_eevee(water)
     return water
 
 
@@ -65,7 +74,7 @@ def make_independent(water: Any) -> None:
         setattr(settings, name, None)
     settings.bodies.clear()
     settings.bake.images.clear()
-    settings.bake.frames = 0
+    settings.bake.frames, settings.bake.folder_link = 0, None
     trees = []
     if tree := _modifier_tree(water):
         water.modifiers[MODIFIER].node_group = tree.copy()
@@ -141,6 +150,7 @@ def _furnish_spray(water: Any, drops: int, fps: float) -> None:
         settings.spray_object.modifiers.new(MODIFIER, "NODES").node_group = Tree.group(
             "Swashline Spray", "GeometryNodeTree"
         ).tree
+        _no_shadow_in_eevee(settings.spray_object)
     spray = settings.spray_object
     meshes.build_drops(spray.data, drop_rows(drops) * ROW)
     build_spray(_modifier_tree(spray), material_of(spray), reel_of(water), drop_rows(drops), fps)
@@ -150,6 +160,7 @@ def _furnish_white_water(water: Any, cell: float) -> None:
     settings = water.swashline
     if not (settings.white_water_object and settings.white_water_object.users_collection):
         settings.white_water_object = _child(water, "White Water", material_of(water))
+        _no_shadow_in_eevee(settings.white_water_object)
         group = Tree.group("Swashline White Water", "GeometryNodeTree").tree
         build_white_water(group, water, spray_material())
         settings.white_water_object.modifiers.new(MODIFIER, "NODES").node_group = group

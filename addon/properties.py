@@ -25,6 +25,10 @@ def _number(name: str, tip: str, default: float, low: float = 0.0, high: float =
     return FloatProperty(name=name, description=tip, default=default, min=low, max=high, **more)
 
 
+def _seconds(name: str, tip: str, default: float, high: float = 1e6, **more: Any) -> Any:
+    return _number(name, tip, default, 0.01, high, subtype="TIME_ABSOLUTE", unit="TIME_ABSOLUTE", **more)
+
+
 def _choice(name: str, tip: str, *items: tuple[str, str, str], **more: Any) -> Any:
     return EnumProperty(name=name, description=tip, items=items, options=FIXED, **more)
 
@@ -71,6 +75,8 @@ class SwashlineBake(bpy.types.PropertyGroup):
     """The bake that a water plays. Its folder is that of its images, which Blender keeps track of."""
 
     images: CollectionProperty(type=SwashlineImage)
+    # An image that is never shown, whose path is the folder. Of a sequence, blender-asset-tracer 2 packs one file.
+    folder_link: PointerProperty(type=bpy.types.Image)
     stamp: IntProperty()
     first_frame: IntProperty()
     frames: IntProperty()
@@ -179,7 +185,7 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     warm_up: _number("Warm-up", "Wave periods simulated before the first frame", 3.0, high=100, options=FIXED)
 
     wave_height: _number("Wave Height", "The significant height in the open sea", 1.4, unit="LENGTH", precision=2)
-    wave_period: _number("Wave Period", "Seconds between the main waves", 9.0, 0.01, 1e4, soft_max=20, options=FIXED)
+    wave_period: _seconds("Wave Period", "Seconds between the main waves", 9.0, 1e4, soft_max=20, options=FIXED)
     wave_direction: _angle("Direction", "The way the waves travel, from +X towards +Y")
     wave_spread: _angle("Spread", "How much the direction varies. Less gives longer crests", 0.17, min=0, max=1.5)
     spectrum: _choice("Spectrum", "How the swell's energy is shared among periods", *_SPECTRA)
@@ -201,7 +207,7 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     wind_speed: _number("Wind Speed", "Metres a second, 10 m above the sea", 7.0, 0.1, 60, options=FIXED)
     wind_fetch: _number("Fetch", "Kilometres of open water that the wind has crossed", 15.0, 0.001, 1e4, options=FIXED)
     wind_height: _number("Height", "The wind sea's significant height", 0.35, unit="LENGTH", options=FIXED)
-    wind_period: _number("Period", "The wind sea's peak period, in seconds", 2.6, 0.01, 1e3, options=FIXED)
+    wind_period: _seconds("Period", "The wind sea's peak period, in seconds", 2.6, 1e3, options=FIXED)
     wind_angle: _angle("Wind Angle", "The wind's direction, measured from the swell's", 0.45)
     wind_spectrum: _choice("Spectrum", "How the wind sea's energy is shared among periods", *_SPECTRA)
     choppiness: _number(
@@ -254,10 +260,10 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     max_acceleration: _number(
         "Acceleration Limit", "The water's greatest acceleration. 0 for none", 0.0, unit="ACCELERATION"
     )
-    foam_life: _number("Foam Life", "Seconds for which lace lingers", 8.0, 0.01, 1000)
-    drying_time: _number("Drying Time", "Seconds for which the ground stays wet", 40.0, 0.01)
+    foam_life: _seconds("Foam Life", "Seconds for which lace lingers", 8.0, 1000)
+    drying_time: _seconds("Drying Time", "Seconds for which the ground stays wet", 40.0)
     stirring: _number("Stirred Sand", "How much sand the surf lifts into the tracer", 1.0, high=20)
-    tracer_life: _number("Tracer Life", "Seconds for sand to settle or dye to fade", 25.0, 0.01)
+    tracer_life: _seconds("Tracer Life", "Seconds for sand to settle or dye to fade", 25.0)
 
     spray: BoolProperty(name="Spray", description="Throw particles from crests, rocks, hulls and ledges", options=FIXED)
     spray_particles: IntProperty(

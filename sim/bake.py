@@ -5,26 +5,19 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import smoothstep
 from .errors import InputError
 from .job import POSES_FILE, RESUME_FILE, Job, read_arrays, remove_drafts, write_arrays
+from .progress import Progress
 from .spray import Drops
 from .timeline import Moment, Timeline
 
 CHECKPOINT_SECONDS = 20.0
 QUEUE_BYTES = 4 << 30
 LEAD = "lead_"  # a loop's first frames before they are blended with its overrun
-
-
-class Progress(NamedTuple):
-    done: int
-    total: int
-    seconds_left: float
-    device: str
 
 
 class Baker:

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..kernels.backends.source import cache_folder
 from ..kernels.catalog import KERNELS
-from .bake import Progress
 from .cove import cove_setup
 from .devices import open_device, why_no_gpu
 from .errors import USER_ERRORS
+from .progress import Progress
 from .sea import SeaState
 from .simulation import Simulation
 from .timeline import Timeline

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,13 @@ from swashline.addon import bakes, live  # noqa: E402
 from swashline.sim.devices import why_no_gpu  # noqa: E402
 
 pytestmark = pytest.mark.usefixtures("scene")
+PACK = """
+from blender_asset_tracer.cli import cli_main
+try:
+    cli_main()
+except SystemExit as end:
+    assert not end.code
+"""
 RENDER = """
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
 scene = bpy.context.scene
@@ -52,6 +60,11 @@ def test_baked_water_is_the_live_water(scene, tmp_path, start, fps, base):
         assert error < {"position": 2e-3, "depth": 2e-3, "clock": 1e-3, "foam": 0.005, "velocity": 0.06}.get(
             name, 0.04
         ), (name, frame)
+
+
+def test_a_blocking_bake_prints_its_progress(tmp_path, capsys):
+    baked(tmp_path / "a.blend")
+    assert "6 of 6 on " in capsys.readouterr().out
 
 
 def test_offset_and_speed(tmp_path):
@@ -140,25 +153,21 @@ def test_a_bad_frame_never_passes_for_calm_water(scene, tmp_path, capfd):
     (folder / "surface_000002.exr").unlink()
     (folder / "shading_000003.exr").write_bytes((folder / "shading_000003.exr").read_bytes()[:-40])
     shutil.copy(folder / "surface_000001.exr", folder / "surface_000004.exr")
-    in_plain_blender(RENDER, tmp_path / "a.blend", "1", "4")
+    log = in_plain_blender(RENDER, tmp_path / "a.blend", "1", "4")
+    assert set(re.findall(r"Swashline: missing, cut or foreign cache file number (\d)", log)) == set("234")
     magenta = [((image[..., 0] - image[..., 1]) > 20).mean() for image in map(picture, sorted(tmp_path.glob("farm_*")))]
     assert magenta[0] < 0.3 < min(magenta[1:])
     render(scene, 2, tmp_path)
     assert "surface_000002.exr is missing" in capfd.readouterr().out
-    assert "cache file number 2" in water.modifiers["Swashline"].node_warnings[0].message
+    assert any("cache file number 2" in note.message for note in water.modifiers["Swashline"].node_warnings)
 
 
 def test_a_packed_project_renders_alike_in_chunks_with_no_extension(scene, tmp_path):
     stage(scene)
     baked(tmp_path / "project" / "shot.blend", spray=True, spray_particles=2000)
     expected = [render(scene, frame, tmp_path) for frame in range(1, 5)]
-    if bpy.app.version < (5, 0):  # the packer's 1.x line reads the files of 4.5
-        pack = "import sys; from blender_asset_tracer.cli import cli_main; cli_main()"
-        subprocess.run(
-            [sys.executable, "-c", pack, "pack", tmp_path / "project" / "shot.blend", tmp_path / "farm"], check=True
-        )
-    else:
-        shutil.copytree(tmp_path / "project", tmp_path / "farm")
+    separator = ["--"] * (bpy.app.version >= (5, 0))  # the packer's 2.x line runs inside Blender
+    in_plain_blender(PACK, *separator, "pack", tmp_path / "project" / "shot.blend", tmp_path / "farm")
     shutil.rmtree(tmp_path / "project")
     for chunk in (("1", "2"), ("3", "4")):
         in_plain_blender(RENDER, tmp_path / "farm" / "shot.blend", *chunk)
@@ -180,6 +189,26 @@ def test_renders_in_any_order_with_persistent_data_and_motion_blur(scene, tmp_pa
     scene.render.use_motion_blur, scene.render.use_persistent_data = True, False
     for scene.render.motion_blur_position in ("START", "CENTER", "END"):
         assert 0 < abs(render(scene, 10, tmp_path) - first).mean() < 0.7 * abs(later - first).mean()
+
+
+def test_white_water_rises_from_thick_foam_and_needs_no_new_bake(scene, tmp_path):
+    water = baked(tmp_path / "a.blend", wave_height=1.2)
+    settings, skin = water.swashline, water.swashline.white_water_object
+    assert not len(skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices)
+    settings.viewport_detail, heights = "DOUBLE", []
+    for settings.white_water in (1.0, 2.0):
+        heights.append(attribute(skin, frame=3)[:, 2])
+    assert 0.02 < np.mean(heights[1] - heights[0]) < 0.3
+    assert np.median(attribute(skin, "foam")) > 0.6
+    assert not live.refresh(water, scene).stale_bake
+
+
+def test_water_casts_shadows_in_cycles_alone(scene):
+    water = add_water()
+    for engine in ("EEVEE", "CYCLES", "EEVEE"):
+        stage(scene, engine)
+        scene.frame_set(1)
+        assert water.evaluated_get(bpy.context.evaluated_depsgraph_get()).visible_shadow == (engine == "CYCLES")
 
 
 def test_eevee_draws_water_and_foam(scene, tmp_path):

@@ -1,13 +1,13 @@
 """Builds node trees from arithmetic on sockets, in labelled frames that are laid out left to right."""
 
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import bpy
 
-COLUMN, ROW = 200, 30
+from .layout import lay_out
+
 _SOCKETS = {"VALUE": "Float", "VECTOR": "Vector", "RGBA": "Color", "SHADER": "Shader", "GEOMETRY": "Geometry"}
 
 
@@ -53,12 +53,15 @@ class Wire:
 
 class Tree:
     def __init__(self, tree: Any) -> None:
+        self._open(tree)
+
+    def _open(self, tree: Any) -> None:
         self.tree = tree
         tree.nodes.clear()
+        self._borrowed: dict[str, Wire] = {}  # the outer wires that a part uses, by the names of its inputs
         self._sections: dict[Any, list[Any]] = {None: []}
         self._frame: Any = None
-        self._inputs: Any = None
-        self._outputs: Any = None
+        self._inputs: dict[Any, Any] = {}
 
     @classmethod
     def group(cls, name: str, kind: str = "ShaderNodeTree") -> "Tree":
@@ -72,6 +75,19 @@ class Tree:
         yield
         self._frame = None
 
+    def part(self, name: str, build: Callable[..., dict[str, Wire]], *values: Any) -> Wire:
+        """Put the nodes of `build(tree, *values)` in a group. Outer wires that they use become its inputs."""
+        outer = vars(self).copy()
+        self._open(bpy.data.node_groups.new(f"Swashline {name}", self.tree.bl_idname))
+        group, borrowed = self.finish(**build(self, *values)), self._borrowed
+        vars(self).update(outer)
+        return self.use(group, *borrowed.values(), name=name, label=name)
+
+    def _borrow(self, wire: Wire) -> Wire:
+        name = wire.socket.name
+        assert self._borrowed.setdefault(name, wire).socket == wire.socket, f"two wires are named {name}"
+        return self.input(name, _SOCKETS[wire.socket.type])
+
     def _new(self, kind: str) -> Any:
         node = self.tree.nodes.new(kind)
         self._sections[self._frame].append(node)
@@ -79,6 +95,10 @@ class Tree:
 
     def feed(self, socket: Any, value: Any) -> None:
         if isinstance(value, Wire):
+            if value.socket.id_data != self.tree:
+                value = self._borrow(value)
+            elif value.socket.node.type == "GROUP_INPUT":
+                value = self._group_input(value.socket.name)
             self.tree.links.new(value.socket, socket)
         elif value is None:
             return
@@ -125,36 +145,23 @@ class Tree:
             socket.default_value = (*default, 1.0) if kind == "Color" else default
         if default is not None and kind == "Float":
             socket.min_value, socket.max_value = 0.0, most
-        self._inputs = self._inputs or self.add("NodeGroupInput")
-        return Wire(self, self._inputs.outputs[name])
+        return self._group_input(name)
+
+    def _group_input(self, name: str) -> Wire:
+        """Each section has its own input node, so that no wire need cross the whole tree."""
+        if self._frame not in self._inputs:
+            self._inputs[self._frame] = self.add("NodeGroupInput")
+        return Wire(self, self._inputs[self._frame].outputs[name])
 
     def finish(self, **outputs: Wire) -> Any:
-        with self.section("Output"):
+        with self.section("Output") if len(self._sections) > 1 else nullcontext():
             node = self.add("NodeGroupOutput") if outputs else None
         for name, wire in outputs.items():
             label = name.replace("_", " ")
             self._socket(label, "OUTPUT", _SOCKETS[wire.socket.type])
             self.feed(node.inputs[label], wire)  # type: ignore[union-attr]
-        self._lay_out()
+        lay_out(self.tree, self._sections)
         return self.tree
-
-    def _lay_out(self) -> None:
-        feeders: dict[Any, list[Any]] = {}
-        for link in self.tree.links:
-            feeders.setdefault(link.to_node, []).append(link.from_node)
-        left = 0
-        for frame, nodes in self._sections.items():
-            columns: dict[Any, int] = {}
-            heights: Counter[int] = Counter()
-            for node in nodes:
-                column = columns[node] = 1 + max((columns.get(f, -1) for f in feeders.get(node, ())), default=-1)
-                node.location, node.parent = (left + COLUMN * column, -heights[column]), frame
-                rows = sum((4 if s.type == "VECTOR" and not s.is_linked else 1) for s in node.inputs if s.enabled)
-                heights[column] += ROW * (rows + sum(s.enabled for s in node.outputs) + 4)
-            if nodes:
-                left += COLUMN * (len(heights) + 1)
-            elif frame:
-                self.tree.nodes.remove(frame)
 
     def math(self, operation: str, *values: Any) -> Wire:
         kind = "ShaderNodeVectorMath" if any(map(_is_vector, values)) else "ShaderNodeMath"

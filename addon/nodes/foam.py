@@ -35,15 +35,15 @@ def cells(tree: Tree, place: Wire, scale: float) -> Wire:
 
 def foam_group(name: str) -> Any:
     tree = Tree.group(name)
-    place, age, time = tree.input("Place", "Vector"), tree.input("Foam"), tree.input("Time")
-    calm = tree.input("Grain Place", "Vector")
+    place, grain_place = tree.input("Place", "Vector"), tree.input("Grain Place", "Vector")
+    age, time = tree.input("Foam"), tree.input("Time")
     with tree.section("Bent coordinates"):
         bend = tree.noise(place, 0.35, 3.0, 0.6, flat=True)
         bent = place + (bend["Color"] - 0.5) * 2.1
     with tree.section("Holes of three sizes"):
         large, middle, small = (cells(tree, bent, scale) for scale in (0.6, 2.1, 7.0))
         patches = tree.noise(place, 0.13, 3.0, 0.6, flat=True)
-        grain = tree.noise(calm + tree.vector(z=time * 0.4), 3.2, 3.5, 0.8)
+        grain = tree.noise(grain_place + tree.vector(z=time * 0.4), 3.2, 3.5, 0.8)
         sheet = large * 0.46 + middle * 0.4 + small * 0.22 + patches * 0.62 + grain * 0.26 - 0.05
     with tree.section("How much is left"):
         surplus = sheet - tree.remap(tree.math("POWER", age, 0.62), 0, 1, 1.2, 0.42)

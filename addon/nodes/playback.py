@@ -60,7 +60,11 @@ def warn(tree: Tree, missing: Wire, index: Wire) -> Wire:
     lead = tree.node("FunctionNodeInputString", string="Swashline: missing, cut or foreign cache file number")
     for part in (number, lead):  # the last link made is joined first
         tree.feed(words.inputs["Strings"], part)
-    return tree.node("GeometryNodeWarning", missing, Wire(tree, words.outputs[0]), warning_type="ERROR")
+    message = Wire(tree, words.outputs[0])
+    # Only the interface shows a warning. An importer that fails prints its path, and so the message, to the log.
+    logged = tree.node("GeometryNodeAttributeDomainSize", tree.node("GeometryNodeImportSTL", message))
+    missing = tree.switch(missing, missing, logged + missing)
+    return tree.node("GeometryNodeWarning", missing, message, warning_type="ERROR")
 
 
 def _frame_group(reel: Reel) -> Any:

@@ -12,6 +12,7 @@ PUFF = 24
 
 def spray_material() -> Any:
     material, tree = new_material("Swashline Spray")
+    material.use_raytrace_refraction = True  # so that EEVEE draws it with the water, and it does not hide the bed
     with tree.section("Drops scatter light both ways"):
         # Both at full strength, in place of the many bounces that make real spray white.
         sides = (tree.node(kind, (0.82, 0.83, 0.84)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))

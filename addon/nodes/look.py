@@ -1,0 +1,200 @@
+"""The node group that shades the water. It works in the water's own space, whose unit is the metre."""
+
+import math
+from typing import Any
+
+from .builder import Tree, Wire, shared
+from .foam import foam_group
+from .white_water import RAISED
+
+IOR = 1.333
+FLAT = (1.0, 1.0, 0.0)
+Outputs = dict[str, Wire]
+
+
+def _to(tree: Tree, space: str, vector: Wire) -> Wire:
+    spaces = {"convert_from": "WORLD" if space == "OBJECT" else "OBJECT", "convert_to": space}
+    return tree.node("ShaderNodeVectorTransform", vector, vector_type="NORMAL", **spaces)
+
+
+def _attributes(tree: Tree, given: Wire) -> Outputs:
+    """What the other parts start from. Lengths are in units of the scene's scale."""
+    scale, loop = given["Scene Scale"], given["Loop"]
+    with tree.section("Where"):
+        place = tree.node("ShaderNodeTexCoord")["Object"] / scale
+        rest, drift = (tree.attribute(name, "FLOAT_VECTOR") / scale for name in ("rest", "drift"))
+        height, level_rest, foam = place.xyz()[2], rest * FLAT, tree.attribute("foam")
+        found = {
+            "Pattern": level_rest - drift,  # travels with the water
+            "Tumbling": place - drift * tree.remap(foam, 0.3, 0.8, 1.0, 0.5),  # is not drawn out into streaks
+            "Rest": level_rest,
+            "Height": height,
+            "Depth": height - rest.xyz()[2],
+            "Foam": foam,
+            "Raised": tree.math("GREATER_THAN", tree.attribute(RAISED), 0),
+        }
+    with tree.section("When"):
+        clock = tree.attribute("clock")
+        # In a loop the noises run forwards and then back, which cannot be seen.
+        clock = tree.mix(clock, tree.math("PINGPONG", clock, loop / 2), tree.math("GREATER_THAN", loop, 0))
+        found["Time"] = clock / tree.math("SQRT", scale)
+    with tree.section("The eye"):
+        spaces = {"convert_from": "CAMERA", "convert_to": "OBJECT"}
+        eye = tree.node("ShaderNodeVectorTransform", (0.0, 0.0, 0.0), vector_type="POINT", **spaces)
+        found["View"] = _to(tree, "OBJECT", tree.node("ShaderNodeNewGeometry")["Incoming"])
+        return found | {"Distance": tree.math("DISTANCE", place, eye / scale)}
+
+
+def _ripples(tree: Tree, given: Wire, at: Wire) -> Outputs:
+    turn: dict[str, Any] = {"rotation_type": "Z_AXIS", "Angle": given["Wind Direction"]}
+    with tree.section("Two sizes, drawn out across the wind"):
+        turned, slopes = tree.node("ShaderNodeVectorRotate", at["Pattern"], invert=True, **turn), []
+        for size, pace, strength in ((1.3, 0.55, 0.5), (0.27, 1.5, 0.75)):
+            place = turned * (1 / size, 0.55 / size, 0.0) + tree.vector(z=at["Time"] * pace)
+            slopes.append((tree.noise(place, 1.0, 1.5, 0.6)["Color"] - 0.5) * (strength * 1.25, strength * 0.8, 0.0))
+        ripple = tree.node("ShaderNodeVectorRotate", slopes[0] + slopes[1], **turn) * given["Ripples"]
+    with tree.section("Gusts"):
+        patches = tree.noise(at["Rest"] + tree.vector(x=at["Time"] * 0.6), 0.011, 3.0, 0.6, flat=True)
+        gusts = tree.remap(patches, 0.3, 0.7, 0.55, 1.35) * tree.ramp(at["Depth"], -0.1, 0.55)
+    with tree.section("On the mesh's normal"):
+        mesh = _to(tree, "OBJECT", tree.node("ShaderNodeNewGeometry")["Normal"])
+        up = mesh.xyz()[2]  # negative from under water
+        slope = (ripple + given["Far Waves"]) * (gusts * tree.math("SIGN", up))
+        normal = tree.math("NORMALIZE", mesh / tree.math("ABSOLUTE", up) - slope)
+    with tree.section("Far off, only slopes that face the eye show"):
+        facing = tree.math("DOT_PRODUCT", normal, at["View"])
+        lean = tree.math("SMOOTH_MAX", facing, tree.ramp(at["Distance"], 10, 400, 0.03, 0.2), 0.25) - facing
+        normal = tree.math("NORMALIZE", normal + at["View"] * lean)
+        return {"Normal": _to(tree, "WORLD", normal), "Tilt": tree.math("DOT_PRODUCT", normal * FLAT, at["View"])}
+
+
+def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
+    with tree.section("How much"):
+        age = tree.math("MAXIMUM", at["Foam"], given["Far Whitecaps"] * tree.ramp(at["Depth"], 0, 1))
+        age = tree.math("MINIMUM", age * given["Foam Amount"], 1)
+    with tree.section("Pattern"):
+        place, grain = (at["Pattern"] + tree.vector(z=at["Height"])), at["Tumbling"] / given["Foam Scale"]
+        group = shared("Swashline Foam Pattern", foam_group)
+        cover = tree.use(group, place / given["Foam Scale"], grain, age, at["Time"])
+    with tree.section("Shading"):
+        geometry, colour = tree.node("ShaderNodeNewGeometry"), given["Foam Color"]
+        normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.6) + cover["Relief"] * FLAT)
+        froth = tree.node("ShaderNodeBsdfDiffuse", colour * cover["Light"], Normal=normal)
+        froth = tree.mix(froth, tree.node("ShaderNodeBsdfTranslucent", colour), geometry["Backfacing"] * 0.6)
+    return {"Froth": froth, "Cover": cover, "Freshness": age, "Patches": cover["Patches"]}
+
+
+def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Outputs:
+    shallow, depth = given["Shallow Color"], at["Depth"]
+    with tree.section("Light goes down and comes back"):
+        slant = tree.remap(tree.math("ABSOLUTE", at["View"].xyz()[2]), 0, 1, 1.25, 1.0)
+        offshore = tree.ramp(tree.math("LENGTH", at["Rest"]), 150, 1500, 1, 3)  # a made-up flat bed reads as deep
+        path = tree.math("MAXIMUM", depth, 0) * slant * offshore / given["Clarity"]
+        tint = tree.math("POWER", shallow, path)
+        body = given["Deep Color"] * (1 - tree.math("POWER", shallow.xyz()[1], path))
+    with tree.section("Faces that lean towards the eye are darker"):
+        tint = tint * tree.mix(1.0, tree.remap(tilt, -0.3, 0.3, 1.6, 0.4), tree.ramp(depth, 0.5, 3.0))
+    with tree.section("Light through thin crests"):
+        crest = tree.ramp(at["Height"], 0.0, 1.1) * tree.ramp(tilt, -0.05, 0.4, 0, 0.5)
+        body, tint = tree.mix(body, tree.math("POWER", shallow, 4.2) * (0.55, 0.6, 0.45), crest), tint * (1 - crest)
+    with tree.section("Clouds of sand or dye"):
+        clouds = tree.attribute("tracer") * given["Tracer Amount"] * tree.remap(foam["Patches"], 0.35, 0.7, 0.08, 0.8)
+        clouds = tree.math("MINIMUM", clouds * tree.ramp(depth, 0, 0.7), 0.9)
+        body, tint = tree.mix(body, given["Tracer Color"], clouds), tint * (1 - clouds)
+    with tree.section("Bubbles under the foam"):
+        bubbles = tree.ramp(foam["Freshness"], 0.1, 0.9) * tree.ramp(depth, 0, 0.9, 0, 0.5)
+        body, tint = tree.mix(body, shallow * given["Foam Color"] * 0.8, bubbles), tint * (1 - bubbles)
+    with tree.section("None of it from below"):
+        under = tree.node("ShaderNodeNewGeometry")["Backfacing"]
+        return {"Tint": tree.mix(tint, (1.0, 1.0, 1.0), under), "Body": body * (1 - under)}
+
+
+def _caustics(tree: Tree, given: Wire, at: Wire, place: Wire) -> Wire:
+    """A factor of about 1 on the light that reaches the bed."""
+    with tree.section("Caustics"):
+        swell = tree.noise(place + tree.vector(z=at["Time"] * 0.8), 1.7, 0.6)["Color"]
+        # Two sets of contours make a net that is brightest at its knots. The third channel varies their strength.
+        near = tree.math("MAXIMUM", 1.0 - tree.math("ABSOLUTE", swell - 0.5) * 11.0, 0.0)
+        lines = tree.math("DOT_PRODUCT", near * near, FLAT) * tree.remap(swell.xyz()[2], 0.3, 0.7, 0.35, 1.15)
+        focus = tree.ramp(at["Depth"], 0.05, 0.7) * tree.ramp(at["Depth"], 2, 12, 1, 0.2) * given["Caustics"]
+        return 1 + (lines * (lines * 0.6 + 0.75) - 0.42) * focus
+
+
+def _surface(tree: Tree, at: Wire, normal: Wire, colour: Wire, foam: Wire, tint: Wire) -> Wire:
+    with tree.section("Water"):
+        # Roughness stands for the ripples that are too small to see.
+        roughness = tree.remap(tree.math("LOGARITHM", at["Distance"], 10), 1, 2.8, 0.07, 0.26)
+        gloss = tree.node("ShaderNodeBsdfAnisotropic", 1.0, roughness, Normal=normal)
+        refracted = tree.node("ShaderNodeBsdfRefraction", tint, 0.0, IOR, normal)
+        below = tree.node(
+            "ShaderNodeAddShader", refracted, tree.node("ShaderNodeBsdfDiffuse", colour["Body"], Normal=normal)
+        )
+        water = tree.mix(below, gloss, tree.node("ShaderNodeFresnel", IOR, normal))
+    with tree.section("Foam, and a soft waterline"):
+        cover, raised = foam["Cover"], at["Raised"]  # the raised skin is foam or nothing
+        edge = tree.math("MAXIMUM", tree.ramp(at["Depth"], 0, 0.025), cover * tree.ramp(at["Depth"], 0, 0.004))
+        water = tree.mix(water, foam["Froth"], tree.math("MAXIMUM", cover, raised))
+        return tree.mix(tree.node("ShaderNodeBsdfTransparent", 1.0), water, tree.mix(edge, cover, raised))
+
+
+def _alarmed(tree: Tree, shader: Wire) -> Outputs:
+    with tree.section("A bad frame of a bake"):
+        alarm = tree.node("ShaderNodeEmission", (1.0, 0.0, 1.0), 5.0)
+        return {"Surface": tree.mix(shader, alarm, tree.attribute("missing"))}
+
+
+def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, foam: Wire) -> Outputs:
+    surface, caustics = _surface(tree, at, normal, colour, foam, colour), _caustics(tree, given, at, at["Rest"])
+    with tree.section("Light passes straight to the bed"):
+        ray = tree.node("ShaderNodeLightPath")
+        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (1 - 0.25 * at["Foam"])
+        lighting = tree.math("MAXIMUM", ray["Is Shadow Ray"], ray["Is Diffuse Ray"])
+        surface = tree.mix(surface, tree.node("ShaderNodeBsdfTransparent", passing), lighting)
+    return _alarmed(tree, surface)
+
+
+def _in_eevee(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, foam: Wire) -> Outputs:
+    with tree.section("Where the line of sight meets the bed"):
+        sight = tree.math("REFRACT", at["View"] * -1.0, (0.0, 0.0, 1.0), 1 / IOR)
+        bed = at["Rest"] + sight * FLAT * (at["Depth"] / tree.math("ABSOLUTE", sight.xyz()[2]))
+    surface = _surface(tree, at, normal, colour, foam, colour * _caustics(tree, given, at, bed))
+    with tree.section("No shadow"):
+        nothing = tree.node("ShaderNodeBsdfTransparent", 1.0)
+        surface = tree.mix(surface, nothing, tree.node("ShaderNodeLightPath")["Is Shadow Ray"])
+    return _alarmed(tree, surface)
+
+
+def _under_water(tree: Tree, given: Wire) -> Outputs:
+    shallow = given["Shallow Color"]
+    absorption = tree.vector(*(tree.math("LOGARITHM", part, math.e) * -0.32 for part in shallow.xyz()))
+    still_under = tree.math("LESS_THAN", tree.node("ShaderNodeLightPath")["Transmission Depth"], 0.5)
+    absorption = absorption / (given["Clarity"] * given["Scene Scale"]) * still_under
+    haze = (given["Deep Color"] * 1.5 + tree.math("POWER", shallow, 4.0) * 0.28) * absorption
+    return {"Volume": tree.node("ShaderNodeVolumeCoefficients", absorption, 0.0, 0.0, haze)}
+
+
+def look_group(name: str) -> Any:
+    tree = Tree.group(name)
+    tree.input("Shallow Color", "Color", (0.46, 0.81, 0.84), "What white sand looks like through a metre of water")
+    tree.input("Deep Color", "Color", (0.004, 0.034, 0.075), "The color where no bed shows")
+    tree.input("Clarity", "Float", 1.0, "How far one sees into the water")
+    tree.input("Tracer Color", "Color", (0.33, 0.36, 0.25), "The color of stirred-up sand, or of dye")
+    tree.input("Tracer Amount", "Float", 1.0, "How much the tracer clouds the water")
+    tree.input("Foam Color", "Color", (0.88, 0.88, 0.86), "The color of thick foam")
+    tree.input("Foam Amount", "Float", 1.0, "A factor on the simulated foam", 4)
+    tree.input("Foam Scale", "Float", 1.0, "The size of the foam's pattern")
+    tree.input("Ripples", "Float", 1.0, "The steepness of wind ripples", 4)
+    tree.input("Caustics", "Float", 0.7, "The contrast of the light on the bed", 2)
+    for label in ("Scene Scale", "Wind Direction", "Loop"):
+        tree.input(label)
+    tree.input("Far Waves", "Vector")
+    given = tree.input("Far Whitecaps")  # any socket of a node leads to the others, by name
+
+    at = tree.part("Attributes", _attributes, given)
+    normal, foam = tree.part("Ripples", _ripples, given, at), tree.part("Foam", _foam, given, at)
+    colour = tree.part("Color by Depth", _colour, given, at, normal["Tilt"], foam)
+    return tree.finish(
+        Cycles=tree.part("Cycles Surface", _in_cycles, given, at, normal, colour, foam),
+        EEVEE=tree.part("EEVEE Surface", _in_eevee, given, at, normal, colour, foam),
+        Volume=tree.part("Under Water", _under_water, given),
+    )
