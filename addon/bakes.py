@@ -19,9 +19,10 @@ from ..sim.cache import LAYERS, Cache, frame_path
 from ..sim.errors import InputError
 from ..sim.job import JOB_FILE, OWNER_FILE, POSES_FILE, Job, delete_bake, own_files, read_arrays
 from ..sim.ocean import Ocean
-from . import live, parts
+from . import live, parts, wet_ground
 from .describe import Description, describe, frame_range
 from .floats import key_floats, unkey_floats
+from .furnish import furnish
 from .worker import expose_openimageio
 
 
@@ -124,7 +125,7 @@ def attach(water: Any, job: Job, description: Description, frames: int) -> None:
     bake.stamp, bake.first_frame, bake.frames = job.stamp, setup.first_frame, frames
     bake.looped, bake.fingerprint = bool(setup.loop_frames), setup.fingerprint(frames)
     bake.layout = json.dumps([layout.shape, layout.cell, layout.walls])
-    parts.furnish(
+    furnish(
         water, description, Ocean(setup.looped_sea(), setup.seabed, setup.controls_at(0), setup.mode == "SIMULATED")
     )
     retime(water)
@@ -142,7 +143,7 @@ def retime(water: Any) -> None:
     """Move the floats' keyframes and the wet ground to where the bake now plays."""
     settings, folder = water.swashline, folder_of(water)
     bake = settings.bake
-    parts.refresh_wet_ground(water, parts.baked_layout(water))
+    wet_ground.refresh(water, parts.baked_layout(water))
     if folder and (folder / POSES_FILE).exists():
         poses = read_arrays(folder / POSES_FILE)["poses"][: bake.frames]
         poses = np.concatenate([poses, poses[:1]]) if bake.looped else poses

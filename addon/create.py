@@ -10,8 +10,8 @@ from ..sim.errors import require_positive
 from ..sim.fit import OPEN_OCEAN, Fit, fit_water
 from ..sim.seabed import Layout
 from ..sim.timeline import require_room
-from . import first_use, handlers, live, parts
-from .describe import layout_of, metres_per_unit
+from . import first_use, handlers, live, parts, wet_ground
+from .describe import metres_per_unit
 from .nodes.ground import shore_material
 from .sampling import sampler, triangles_of
 
@@ -68,7 +68,7 @@ def add_water(context: Any, terrain: list[Any], fit: Fit) -> Any:
         for item in bare:
             item.data.materials.clear()
             item.data.materials.append(material)
-        parts.add_wet_ground(water, layout_of(water, scene), [material])
+        wet_ground.add(water, [material])
     scene.render.use_lock_interface = True  # live water changes its mesh from the render's thread
     select_only(context, water)
     return water

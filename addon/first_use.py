@@ -1,19 +1,23 @@
 """Compiles the kernels in another process the first time, so that Blender's window stays alive."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
 
+from ..kernels.backends.device import DeviceError
+from ..sim.doctor import compiled_mark
 from .worker import Worker
 
 _worker: Worker | None = None
 
 
 def ready() -> bool:
-    """With the kernels on disk this takes about a second; a script simply waits for them."""
+    """Whether the kernels are on disk. A script simply waits for them."""
     global _worker
-    if bpy.app.background:
-        return True
+    with suppress(DeviceError):  # the water itself reports a cache folder that cannot be made
+        if bpy.app.background or (not _worker and compiled_mark().exists()):
+            return True
     _worker = _worker or Worker(Path(bpy.app.tempdir) / "swashline-compile.log", "compile")
     return not _worker.running
 

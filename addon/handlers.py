@@ -9,13 +9,14 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..sim.errors import USER_ERRORS
-from . import bakes, first_use, live, parts
+from . import bakes, children, first_use, live, parts
 from .floats import CONSTRAINT, release
+from .furnish import apply_display
 from .properties import waters
 from .sampling import SAMPLER, is_animated
 
 SETTLING = 0.35  # seconds without an edit before the water is simulated again
-BUFFER_FRAMES = 24  # Blender would otherwise keep every frame that it has played
+BUFFER_FRAMES = 4  # Blender would otherwise keep every frame that it has played, and fresh memory is slow
 _saving: list[tuple[Any, Path, bool]] = []
 _played = 0
 _render_waits = threading.Event()
@@ -32,7 +33,7 @@ def _separate_duplicates() -> None:
 def _apply_display(water: Any) -> None:
     first = live.session_of(water).display is None
     if live.display_changed(water):
-        parts.apply_display(water)
+        apply_display(water)
         if water.swashline.bake.frames and not first:
             bakes.retime(water)
 
@@ -119,6 +120,7 @@ def _after_edit(scene: Any, graph: Any) -> None:
     _note_edits(scene, graph, playing=False)
     _separate_duplicates()
     live.forget_missing()
+    children.remove_orphans(scene)
     for item in scene.objects:  # a float whose water has gone
         if (constraint := item.constraints.get(CONSTRAINT)) and not (constraint.target and constraint.target.parent):
             release(item)

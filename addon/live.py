@@ -11,9 +11,10 @@ import numpy as np
 from ..sim.errors import USER_ERRORS, InputError
 from ..sim.player import Player
 from ..sim.timeline import Moment, Timeline
-from . import meshes, parts
+from . import meshes, wet_ground
 from .describe import Description, describe, metres_per_unit, obstacles_of
 from .floats import pose_floats
+from .furnish import furnish
 from .properties import linked
 from .sampling import curves_of
 
@@ -139,7 +140,7 @@ def _reconsider(water: Any, scene: Any, session: Session) -> None:
     elif (setup.fingerprint(), settings.device) != (session.fingerprint, session.device_choice) or not session.player:
         session.player = session.shown = None  # frees the old memory first
         timeline = Timeline(setup, settings.device.lower())
-        parts.furnish(water, description, timeline.ocean)
+        furnish(water, description, timeline.ocean)
         session.player, session.fingerprint, session.device_choice = (
             Player(timeline),
             setup.fingerprint(),
@@ -188,12 +189,12 @@ def show(water: Any, scene: Any, again: bool = False) -> None:
             complain(water, error)
             return
         if len(water.data.vertices) != moment.frame.foam.size and session.description:  # it has been edited
-            parts.furnish(water, session.description, session.player.timeline.ocean)
+            furnish(water, session.description, session.player.timeline.ocean)
         meshes.show_frame(water.data, moment.frame, setup.clock_at(session.player.index_of(frame)))
         if moment.drops and settings.spray_object:
             meshes.show_drops(settings.spray_object.data, moment.drops)
         if settings.wet_image:
-            parts.show_wetness(settings.wet_image, moment.frame)
+            wet_ground.show(settings.wet_image, moment.frame)
         pose_floats(water, moment.poses)
     if session.shown == frame - 1:  # a warm-up or a jump says nothing about the frame rate
         session.seconds = [*session.seconds[-11:], time.perf_counter() - started]

@@ -56,7 +56,7 @@ def build_water(mesh: Any, seabed: Seabed, baked: bool) -> None:
     ):
         build_grid(mesh, flat)
         mesh["columns"] = columns
-    for name in (*_FRAME, "clock", "texel"):
+    for name in (*_FRAME, "clock", "texel", "tile_index"):
         if name != "position" and name in mesh.attributes:
             mesh.attributes.remove(mesh.attributes[name])
     set_attribute(mesh, "position", flat)
@@ -65,6 +65,10 @@ def build_water(mesh: Any, seabed: Seabed, baked: bool) -> None:
     if baked:  # an image's bottom row is its mark
         set_attribute(
             mesh, "texel", grid_points((np.arange(rows) + 1.5) / (rows + 1), (np.arange(columns) + 0.5) / columns, 0.0)
+        )
+        row, column = (np.minimum(np.arange(size, dtype=np.int32) // 2, size // 2 - 1) for size in (rows, columns))
+        mesh.attributes.new("tile_index", "INT", "POINT").data.foreach_set(
+            "value", (row[:, None] * columns + column).ravel()
         )
     mesh.update()
 

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..sim.errors import USER_ERRORS, InputError
-from . import checks, create, demo, floats, live, meshes, parts, presets
+from . import checks, create, demo, floats, live, meshes, parts, presets, wet_ground
 from .describe import layout_of, metres_per_unit
 from .properties import is_water, linked, waters
 from .sampling import SURFACES, is_animated, sampler, triangles_of
@@ -220,10 +220,11 @@ class WetGround(WaterAction, bpy.types.Operator):
     def act(self, context: Any) -> None:
         water = water_in(context)
         if self.remove:
-            parts.remove_wet_ground(water)
-        elif materials := parts.terrain_materials(water):
+            wet_ground.remove(water)
+        elif materials := wet_ground.terrain_materials(water):
             layout = parts.baked_layout(water) if water.swashline.bake.frames else layout_of(water, context.scene)
-            parts.add_wet_ground(water, layout, materials)
+            wet_ground.add(water, materials)
+            wet_ground.refresh(water, layout)
             live.show(water, context.scene, again=True)
         else:
             raise InputError("The terrain has no material that this file can change. Give it one first.")

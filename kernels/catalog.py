@@ -6,6 +6,7 @@ from .forcing import apply_forcing
 from .mass import MASS
 from .momentum import MOMENTUM
 from .obstacles import shift_bed
+from .packing import pack_frame
 from .spray import find_spray, fly_drops
 from .surface import draw_surface
 from .tally import tally_blocks, tally_strips
@@ -23,4 +24,5 @@ KERNELS = (
     shift_bed,
     find_spray,
     fly_drops,
+    pack_frame,
 )

@@ -165,7 +165,7 @@ def relax_edges(f: Band, p: Relaxing) -> None:
         return
     depth, cell = p.tide - bed, varying(p.dx)
     spot = Spot(here(f.x), varying(f.y), cell, cell, here(f.delay), here(f.delay_x), here(f.delay_y))
-    reached = depth > -p.surf_depth
+    reached = depth > p.surf_depth * (p.everywhere - 1.0)  # a fill wets no land, which may lie behind a wall
     count = f.long_waves if anywhere(reached) else 0
     sea = incoming_sea(f.waves, count, spot, max(depth, 0.02 * p.surf_depth + p.min_depth), p)
     envelope = max(sqrt(sea.level * sea.level + sea.lead * sea.lead), 1.0e-12)

@@ -2,9 +2,25 @@
 
 from typing import NamedTuple
 
-from .language import Field, PerRow, Plane, Table, X, Y, anywhere, here, maths, pointwise, put, record, sqrt, varying
+from .language import (
+    Field,
+    PerRow,
+    Plane,
+    RowTable,
+    Table,
+    X,
+    Y,
+    anywhere,
+    here,
+    maths,
+    pointwise,
+    put,
+    record,
+    sqrt,
+    varying,
+)
 from .stencil import behind_mean, clamp, mix, nearby, outflow, ramp
-from .waves import Sea, Spot, add_waves, gust, jacobian, whitecap
+from .waves import Sea, gust, jacobian, sum_chop, whitecap
 
 
 @record
@@ -95,6 +111,9 @@ class Whitecaps(NamedTuple):
     bed: Plane
     foam: Plane
     waves: Table
+    chop_columns: Field
+    chop_line: int
+    chop_rows: RowTable
     long_waves: int
     all_waves: int
 
@@ -104,7 +123,6 @@ def spill_whitecaps(f: Whitecaps, p: Sea) -> None:
     """Leave foam on the water where the chop's Jacobian is low."""
     room = ramp(here(f.surface) - here(f.bed), 0.0, p.chop_depth)
     if anywhere(room > 0.0):
-        x, y, cell, none = here(f.x), varying(f.y), varying(p.cell), varying(0.0)
-        chop = add_waves(f.waves, f.long_waves, f.all_waves, Spot(x, y, cell, cell, none, none, none))
-        strength = room * here(f.height_map) * gust(x, y, p)
+        chop = sum_chop(f)
+        strength = room * here(f.height_map) * gust(here(f.x), varying(f.y), p)
         put(f.foam, max(here(f.foam), 0.33 * whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)))

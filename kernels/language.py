@@ -74,6 +74,7 @@ Scratch = Annotated[Field, "scratch"]  # passed between a kernel's stages, never
 Whole = Annotated[Field, "whole"]  # seen from cell (0, 0), for `gather` and `scatter`
 Table = Annotated[Any, "table"]  # numbers that are the same for every cell
 PerRow = Annotated[float, "per_row"]
+RowTable = Annotated[Any, "row_table"]  # several numbers for each row
 Column = Annotated[float, "column"]  # the cell's own indices
 Row = Annotated[float, "row"]
 Inside = Annotated[bool, "inside"]  # false in the margin, where a stage must store only scratch
@@ -108,6 +109,12 @@ def put_pair(field: Field, first: float, second: float) -> None:
 
 @primitive
 def put_triple(field: Field, first: float, second: float, third: float) -> None:
+    raise NotImplementedError
+
+
+@primitive
+def put_halves(field: Field, values: tuple[float, float, float, float]) -> None:
+    """Store four half floats in the room of a pair. Numbers under 6e-5 may become zero."""
     raise NotImplementedError
 
 

@@ -59,7 +59,7 @@ def shore_water(waves: Sums, spot: Spot, way: Approach, p: Sea) -> Water:
     shore = ramp(steepness, 0.08, 0.35)
     kx = p.peak_kx + p.peak_frequency * spot.delay_x
     ky = p.peak_ky + p.peak_frequency * spot.delay_y
-    sharp = amplitude * resolved(2.0 * kx, 2.0 * ky, spot.dx, spot.dy)
+    sharp = amplitude * resolved(2.0 * kx, spot.dx) * resolved(2.0 * ky, spot.dy)
     peak, lean = 0.25 * sharp * shore, 0.22 * sharp * ramp(steepness, 0.25, 0.39)
     double_cosine, double_sine = cosine * cosine - sine * sine, 2.0 * cosine * sine
     harmonic_slope = 2.0 * TURN * (lean * double_cosine - peak * double_sine)

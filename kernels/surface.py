@@ -7,6 +7,7 @@ from .language import (
     Pairs,
     PerRow,
     Plane,
+    RowTable,
     Table,
     Triples,
     X,
@@ -29,7 +30,7 @@ from .shore import approach, shore_water
 from .solved import Solved, solved_water
 from .stencil import clamp, ramp
 from .water import Water, blend, still
-from .waves import Sea, Spot, add_waves, gust, jacobian, whitecap
+from .waves import Sea, Spot, gust, jacobian, sum_chop, sum_long_waves, whitecap
 
 SURF_OVERLAP = constant(4.0)  # aprons
 
@@ -48,6 +49,9 @@ class Surface(NamedTuple):
     limit: Field
     height_map: Field  # the painted factor on the sea's height
     waves: Table
+    chop_columns: Field
+    chop_line: int
+    chop_rows: RowTable
     long_waves: int
     all_waves: int
     surface: Plane
@@ -73,13 +77,13 @@ class Surface(NamedTuple):
 
 
 @maths
-def add_chop(water: Water, f: Surface, spot: Spot, analytic: float, p: Sea) -> Water:
+def add_chop(water: Water, f: Surface, analytic: float, p: Sea) -> Water:
     """Short waves ride on the rest, and die in shallow or broken water."""
     room = ramp(water.level - here(f.ground), 0.0, p.chop_depth) * (1.0 - 0.8 * ramp(water.foam, 0.5, 1.0))
     if not anywhere(room > 0.0):
         return water
-    chop = add_waves(f.waves, f.long_waves, f.all_waves, spot)
-    strength = room * here(f.height_map) * gust(spot.x, spot.y, p)
+    chop = sum_chop(f)
+    strength = room * here(f.height_map) * gust(here(f.x), varying(f.y), p)
     sway = room * min(here(f.height_map), 1.0)  # never more, or the surface could fold
     foam = whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)
     # Beyond the solver nothing remembers foam, so a trail is where whitecaps were just now.
@@ -123,7 +127,7 @@ def draw_surface(f: Surface, p: Sea) -> None:
         delay_y = (at(f.delay, Y, 1) - at(f.delay, Y, -1)) * 0.5 / dy
         spot = Spot(x, y, dx, dy, here(f.delay), delay_x, delay_y)
         way = approach(here(f.ground), p.tide, here(f.gain) * here(f.height_map), here(f.limit))
-        water = shore_water(add_waves(f.waves, 0, f.long_waves, spot), spot, way, p)
+        water = shore_water(sum_long_waves(f.waves, f.long_waves, spot), spot, way, p)
     if anywhere(solved > 0.0):
         state = Solved(
             f.surface, f.bed, f.head, f.u, f.v, f.flux_x, f.flux_y, f.foam, f.tracer, f.wet, f.drift_x, f.drift_y
@@ -133,8 +137,7 @@ def draw_surface(f: Surface, p: Sea) -> None:
         if anywhere(overlapping & (water.foam > 0.0)):
             outer = water.foam * surf_handover(inset, x, y, p) * ramp(within.level - here(f.ground), 0.0, p.swash)
         water = blend(water, within, solved, outer * (1.0 - ramp(depth, 2.0 * p.reach, 3.0 * p.reach)))
-    none = varying(0.0)
-    water = add_chop(water, f, Spot(x, y, dx, dy, none, none, none), 1.0 - solved, p)
+    water = add_chop(water, f, 1.0 - solved, p)
 
     area = jacobian(water.xx, water.xy, water.yy)
     normal_x = water.xy * water.slope_y - (1.0 + water.yy) * water.slope_x

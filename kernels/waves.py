@@ -2,15 +2,17 @@
 
 from typing import Any, NamedTuple
 
-from .language import anywhere, constant, floor, maths, record, varying
+from .language import X, anywhere, at, constant, floor, maths, record, varying
 from .noise import fractal
 from .stencil import clamp, ramp
 
 TURN = constant(6.283185307179586)
 
+FULLY_SHOWN, UNSHOWN = constant(1 / 6), constant(1 / 3)  # of a wavelength, from one vertex to the next
+
 # A wave's columns in the table. Its phase is KX x + KY y + PHASE + FREQUENCY delay.
-KX, KY, FREQUENCY, PHASE, AMPLITUDE, PACE, SWAY_X, SWAY_Y, XX, XY, YY, TRAIL = range(12)
-COLUMNS = 15  # TRAIL is two pairs, which give XX + YY at two earlier times
+KX, KY, FREQUENCY, PHASE, RADIANS_X, RADIANS_Y, AMPLITUDE, PACE, LIFT, SWAY_X, SWAY_Y, XX, XY, YY, TRAIL = range(15)
+COLUMNS = 18  # TRAIL is two pairs, which give XX + YY at two earlier times
 
 
 @maths
@@ -65,39 +67,64 @@ def local_wave(table: Any, row: int, spot: Spot) -> tuple[float, float, float]:
 
 
 @maths
-def resolved(kx: float, ky: float, dx: float, dy: float) -> float:
-    """How much of a wave the mesh shows: all from six vertices a wavelength, none at three."""
-    return clamp(2.0 - 6.0 * max(abs(kx) * dx, abs(ky) * dy), 0.0, 1.0)
+def resolved(turns_a_metre: float, spacing: float) -> float:
+    """How much of a wave one axis of the mesh shows."""
+    return clamp((UNSHOWN - abs(turns_a_metre) * spacing) * (1.0 / (UNSHOWN - FULLY_SHOWN)), 0.0, 1.0)
 
 
 @maths
-def add_waves(table: Any, first: int, last: int, spot: Spot) -> Sums:
-    height = lead = slope_x = slope_y = shift_x = shift_y = varying(0.0)
-    xx = xy = yy = u = v = w = earlier = earliest = varying(0.0)
-    for wave in range(first, last):
+def no_waves() -> Sums:
+    o = varying(0.0)
+    return Sums(o, o, o, o, o, o, o, o, o, o, o, o, o, o)
+
+
+@maths
+def with_wave(s: Sums, table: Any, row: int, phase: tuple[float, float], k: tuple[float, float]) -> Sums:
+    """`phase` is the wave's cosine and sine, and `k` its wavenumber in radians a metre."""
+    cosine, sine = phase
+    ahead, speed = table[row + AMPLITUDE] * sine, table[row + PACE] * cosine
+    return Sums(
+        s.height + table[row + AMPLITUDE] * cosine,
+        s.lead + ahead,
+        s.slope_x - k[0] * ahead,
+        s.slope_y - k[1] * ahead,
+        s.shift_x + table[row + SWAY_X] * sine,
+        s.shift_y + table[row + SWAY_Y] * sine,
+        s.xx + table[row + XX] * cosine,
+        s.xy + table[row + XY] * cosine,
+        s.yy + table[row + YY] * cosine,
+        s.u + k[0] * speed,
+        s.v + k[1] * speed,
+        s.w + table[row + LIFT] * sine,
+        s.earlier + table[row + TRAIL] * cosine + table[row + TRAIL + 1] * sine,
+        s.earliest + table[row + TRAIL + 2] * cosine + table[row + TRAIL + 3] * sine,
+    )
+
+
+@maths
+def sum_long_waves(table: Any, count: int, spot: Spot) -> Sums:
+    sums = no_waves()
+    for wave in range(count):
         row = wave * COLUMNS
         phase, kx, ky = local_wave(table, row, spot)
-        share = resolved(kx, ky, spot.dx, spot.dy)
+        share = resolved(kx, spot.dx) * resolved(ky, spot.dy)
         if anywhere(share > 0.0):
             cosine, sine = cos_sin(phase)
-            cosine, sine = share * cosine, share * sine
-            ahead, speed = table[row + AMPLITUDE] * sine, table[row + PACE] * cosine
-            height += table[row + AMPLITUDE] * cosine
-            lead += ahead
-            slope_x += kx * ahead
-            slope_y += ky * ahead
-            shift_x += table[row + SWAY_X] * sine
-            shift_y += table[row + SWAY_Y] * sine
-            xx += table[row + XX] * cosine
-            xy += table[row + XY] * cosine
-            yy += table[row + YY] * cosine
-            u += kx * speed
-            v += ky * speed
-            w += table[row + FREQUENCY] * ahead
-            earlier = earlier + table[row + TRAIL] * cosine + table[row + TRAIL + 1] * sine
-            earliest = earliest + table[row + TRAIL + 2] * cosine + table[row + TRAIL + 3] * sine
-    slope_x, slope_y, w = -TURN * slope_x, -TURN * slope_y, TURN * w
-    return Sums(height, lead, slope_x, slope_y, shift_x, shift_y, xx, xy, yy, u, v, w, earlier, earliest)
+            sums = with_wave(sums, table, row, (share * cosine, share * sine), (TURN * kx, TURN * ky))
+    return sums
+
+
+@maths
+def sum_chop(f: Any) -> Sums:
+    """The short waves, for a kernel that has the arrays of `sim.chop.Chop`."""
+    sums = no_waves()
+    for wave in range(f.all_waves - f.long_waves):
+        row, place = (f.long_waves + wave) * COLUMNS, 2 * wave * f.chop_line
+        cos_x, sin_x = at(f.chop_columns, X, place), at(f.chop_columns, X, place + f.chop_line)
+        cos_y, sin_y = f.chop_rows[2 * wave], f.chop_rows[2 * wave + 1]
+        phase = cos_x * cos_y - sin_x * sin_y, sin_x * cos_y + cos_x * sin_y
+        sums = with_wave(sums, f.waves, row, phase, (f.waves[row + RADIANS_X], f.waves[row + RADIANS_Y]))
+    return sums
 
 
 @record

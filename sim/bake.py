@@ -11,8 +11,10 @@ import numpy as np
 from .arrays import smoothstep
 from .errors import InputError
 from .job import POSES_FILE, RESUME_FILE, Job, read_arrays, remove_drafts, write_arrays
+from .packing import Packer, Sheets
 from .progress import Progress
 from .spray import Drops
+from .surface import Frame
 from .timeline import Moment, Timeline
 
 CHECKPOINT_SECONDS = 20.0
@@ -27,8 +29,9 @@ class Baker:
         self.overlap = min(job.frames // 2, round(4 * job.setup.fps)) if job.setup.loop_frames else 0
         self.total = job.frames + self.overlap
         self.poses = np.zeros((self.total, len(job.setup.with_role("FLOAT")), 4, 4))
-        self._writing: deque[Future[Moment]] = deque()
-        self._written: list[Moment] = []
+        self._writing: deque[Future[Sheets]] = deque()
+        self._spare: list[Sheets] = []
+        self._packer = Packer(self.timeline.surface)
 
     def _first_to_do(self) -> int:
         """Resume after the last checkpoint, if every frame up to it is sound."""
@@ -49,7 +52,7 @@ class Baker:
 
     def _drain(self, keep: int) -> None:
         while len(self._writing) > keep or (self._writing and self._writing[0].done()):
-            self._written.append(self._writing.popleft().result())
+            self._spare.append(self._writing.popleft().result())
 
     def _checkpoint(self, done: int) -> None:
         self._drain(0)
@@ -66,34 +69,41 @@ class Baker:
     def _share(self, index: int) -> float:
         return float(smoothstep(index + 1, 0, self.overlap + 1))
 
-    def _store(self, index: int, moment: Moment) -> Moment:
-        frame, drops, _ = moment
-        if index < self.overlap:
-            self.cache.write(index, frame, drops, self.job.setup.clock_at(index), LEAD)
-        if index >= self.job.frames:
-            index -= self.job.frames
-            frame = frame.towards(self.cache.read(index, LEAD), self._share(index))
-            if drops:
-                handed_over = np.arange(drops.size.size).reshape(drops.size.shape) * 0.618034 % 1 < self._share(index)
-                pairs = zip(self.cache.read_drops(index, LEAD), drops, strict=True)
-                drops = Drops(*(np.where(handed_over.T, lead.T, tail.T).T for lead, tail in pairs))
-        self.cache.write(index, frame, drops, self.job.setup.clock_at(index))
-        return moment
+    def _blended(self, index: int, moment: Moment) -> tuple[Frame, Drops | None]:
+        """A moment of a loop's overrun, fading into one of its first frames."""
+        (frame, drops, _), share = moment, self._share(index)
+        frame = frame.towards(self.cache.read(index, LEAD), share)
+        self.timeline.surface.hold(frame)
+        if drops:
+            handed_over = np.arange(drops.size.size).reshape(drops.size.shape) * 0.618034 % 1 < share
+            pairs = zip(self.cache.read_drops(index, LEAD), drops, strict=True)
+            drops = Drops(*(np.where(handed_over.T, lead.T, tail.T).T for lead, tail in pairs))
+        return frame, drops
+
+    def _submit(self, pool: ThreadPoolExecutor, number: int) -> None:
+        moment, index = self.timeline.moment(number), number % self.job.frames
+        self.poses[number] = moment.poses
+        sheets = self._spare.pop() if self._spare else self._packer.new_sheets()
+        images = self._packer.pack(*(moment[:2] if number == index else self._blended(index, moment)), sheets)
+
+        def write() -> Sheets:
+            for prefix in (LEAD, "") if number < self.overlap else ("",):
+                self.cache.write(index, images, self.job.setup.clock_at(index), prefix)
+            return sheets
+
+        self._writing.append(pool.submit(write))
 
     def run(self, report: Callable[[Progress], object], cancelled: Callable[[], bool]) -> bool:
         remove_drafts(self.job.folder)
         done = first = self._first_to_do()
         vertices = np.prod(self.job.setup.seabed.layout.mesh_shape)
-        workers = int(np.clip(QUEUE_BYTES // (110 * vertices), 1, os.cpu_count() or 1))
+        workers = int(np.clip(QUEUE_BYTES // (60 * vertices), 1, os.cpu_count() or 1))
         saved = started = time.monotonic()
         report(Progress(done, self.total, 0.0, self.timeline.device.name))
         with ThreadPoolExecutor(workers) as pool:
             while done < self.total and not cancelled():
-                moment = self.timeline.moment(done)
-                self.poses[done] = moment.poses
                 self._drain(0 if done == self.job.frames else workers)
-                copy = moment.copy(self._written.pop() if self._written else None)
-                self._writing.append(pool.submit(self._store, done, copy))
+                self._submit(pool, done)
                 done += 1
                 now = time.monotonic()
                 if done == first + 1:  # the warm-up says nothing about the pace

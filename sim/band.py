@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.backends.device import padded
+from ..kernels.backends.device import Floats, padded
 from ..kernels.edges import Relaxing, relax_edges
 from ..kernels.language import BLOCK
 from .arrays import Array
@@ -194,6 +194,17 @@ class Band:
 
     def launches(self) -> Iterator[Any]:
         return (strip.launch() for strip in self.strips)
+
+    def mean(self, name: str) -> Floats:
+        """One of the MEANS over the whole grid. It is zero inside the strips' frame."""
+        whole = np.zeros(self.grid.shape, np.float32)
+        for strip in self.strips:
+            whole[strip.part] = strip.grid.get(name)
+        return whole
+
+    def set_mean(self, name: str, whole: Floats) -> None:
+        for strip in self.strips:
+            strip.grid.set(name, whole[strip.part])
 
     def fill(self) -> None:
         """Put the incoming sea on the whole grid, a slab at a time to spare memory."""

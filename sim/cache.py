@@ -46,15 +46,15 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def _write(path: Path, stored: Floats, stamp: int, index: int, clock: float, exact_to: float) -> None:
+def _write(path: Path, stored: NDArray[Any], stamp: int, index: int, clock: float) -> None:
     """The mark fills the bottom row, which is last in the file and so the first to be cut off."""
     import OpenImageIO
 
-    whole = exact_to < np.inf and max(stored[:-1].max(), -stored[:-1].min()) > exact_to
+    whole, stored = stored.dtype == np.float32, np.ascontiguousarray(stored)
     stored[-1] = mark(stamp, index)
     stored[-1, 1:] = clock // 64, clock % 64 * 16 // 1, clock * 16 % 1, 1
     spec = OpenImageIO.ImageSpec(stored.shape[1], stored.shape[0], 4, "float" if whole else "half")
-    spec.attribute("compression", "zip:2")
+    spec.attribute("compression", "zip" if whole else "pxr24")  # the quickest to play, and lossless for half floats
     spec.attribute("DateTime", "2000:01:01 00:00:00")  # equal frames make equal files
     spec.attribute("swashline:version", VERSION)
     with replacing(path) as draft:
@@ -89,64 +89,20 @@ def problem(path: Path, stamp: int, index: int) -> str:
     return "" if tuple(pixels[-1, 0]) == mark(stamp, index) else "belongs to another bake or frame"
 
 
-def _rounded(values: Floats, step: Any) -> Floats:
-    """Fewer significant bits make far smaller files."""
-    rows = values.reshape(len(values), -1)
-    # Adding a number this large leaves no bits for anything finer than the step.
-    large = np.tile(np.asarray(step, np.float32) * np.float32(3 << 22), rows.shape[1] // np.size(step))
-    rows += large
-    rows -= large
-    return values
-
-
-def _halved(values: Floats) -> Floats:
-    """Every second vertex, with the last row and column repeated if need be."""
-    rows, columns = (np.minimum(np.arange(size // 2) * 2, size - 1) for size in values.shape[:2])
-    return values[rows[:, None], columns]
-
-
-def _drop_image(vectors: Floats, alpha: Floats) -> Floats:
-    return np.pad(np.dstack([vectors, alpha])[::-1], ((0, 1), (0, 0), (0, 0)))
-
-
 def quarters(shape: tuple[int, int]) -> list[tuple[slice, slice]]:
     """Where the tracer and the two parts of the drift lie in the motion layer's alpha."""
     rows, columns = shape[0] // 2, shape[1] // 2
-    return [np.s_[:rows, :columns], np.s_[:rows, columns : 2 * columns], np.s_[rows : 2 * rows, :columns]]
+    return [np.s_[0:rows, 0:columns], np.s_[0:rows, columns : 2 * columns], np.s_[rows : 2 * rows, 0:columns]]
 
 
 class Cache:
     def __init__(self, folder: Path, layout: Layout, stamp: int, layers: tuple[str, ...] = LAYERS) -> None:
         self.folder, self.layout, self.stamp, self.layers = folder, layout, stamp, layers
-        self.step = min(2.0**-9, 2.0 ** np.floor(np.log2(layout.cell / 128)))
-        self._spare = threading.local()
         self._rest = layout.x.astype(np.float32), layout.y.astype(np.float32)[:, None]
 
-    def _layers(self, frame: Frame, drops: Drops | None) -> Iterator[tuple[str, Floats, float]]:
-        """Each image, top row first with room for the mark, and the largest number that half floats serve."""
-        if not hasattr(self._spare, "image"):  # fresh memory costs more than filling it
-            self._spare.image = np.zeros((self.layout.mesh_shape[0] + 1, self.layout.mesh_shape[1], 4), np.float32)
-        image, step = self._spare.image, self.step
-        pixels = image[-2::-1]
-        speed_step = 2.0 ** np.round(np.log2(np.sqrt(step) / 0.7))
-        pixels[..., :3], pixels[..., 3] = frame.position, frame.foam
-        pixels[..., 0] -= self._rest[0]
-        pixels[..., 1] -= self._rest[1]
-        yield "surface", _rounded(image, (step, step, step, 2**-7)), max(2048 * step, 1)
-        pixels[..., :2], pixels[..., 2], pixels[..., 3] = frame.normal[..., :2], frame.jacobian, frame.wet
-        yield "shading", _rounded(image, (2**-8, 2**-8, 2**-6, 2**-6)), np.inf
-        pixels[..., :3], pixels[..., 3] = frame.velocity, 0
-        parts = (frame.tracer, 2**-6), (frame.drift[..., 0], 4 * step), (frame.drift[..., 1], 4 * step)
-        for quarter, (values, size) in zip(quarters(self.layout.mesh_shape), parts, strict=True):
-            pixels[..., 3][quarter] = _rounded(_halved(values), size)
-        yield "motion", _rounded(image, (speed_step, speed_step, speed_step, 2.0**-14)), np.inf
-        if drops:
-            yield "drops", _rounded(_drop_image(drops.position, drops.size), (2 * step,) * 3 + (2**-6,)), 0
-            yield "throw", _rounded(_drop_image(drops.velocity, 0 * drops.size), speed_step), np.inf
-
-    def write(self, index: int, frame: Frame, drops: Drops | None, clock: float, prefix: str = "") -> None:
-        for layer, pixels, exact_to in self._layers(frame, drops):
-            _write(frame_path(self.folder, prefix + layer, index), pixels, self.stamp, index, clock, exact_to)
+    def write(self, index: int, images: dict[str, NDArray[Any]], clock: float, prefix: str = "") -> None:
+        for layer, pixels in images.items():
+            _write(frame_path(self.folder, prefix + layer, index), pixels, self.stamp, index, clock)
 
     def fault(self, index: int) -> str:
         """A sentence on the first unusable file of a frame, or nothing."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ class Swell:
     depth: float  # of the open sea; deeper water counts as this
     wavenumber: Callable[[Any, Any], Any]  # of an angular frequency and a depth
 
-    @property
+    @cached_property
     def length(self) -> float:
         return float(2 * np.pi / self.wavenumber(self.omega, self.depth))
 

@@ -35,6 +35,11 @@ class Controls:
     tracer_life: float = 25.0
     stirring: float = 1.0  # a factor on how much sand the surf lifts into the tracer
 
+    @property
+    def film(self) -> float:
+        """Thinner water is not drawn, and carries nothing."""
+        return 4 * self.min_depth
+
     def check(self) -> None:
         for name in NAMES:
             if name in _POSITIVE:

@@ -3,6 +3,7 @@
 import platform
 import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -17,12 +18,18 @@ from .simulation import Simulation
 from .timeline import Timeline
 
 
+def compiled_mark() -> Path:
+    """A file that is there once `compile_all` has run for these kernels, this package and this Python."""
+    return cache_folder() / f"{__package__}-{platform.python_version()}.compiled"
+
+
 def compile_all(report: Callable[[Progress], object]) -> None:
     device = open_device("auto")
     for done, kernel in enumerate(KERNELS):
         report(Progress(done, len(KERNELS) + 1, 0.0, device.name))
         device.load(kernel)
     Timeline(cove_setup(cell=4.0, warm_up=0.1), device).moment(0)  # the code that runs once a scene
+    compiled_mark().touch()
 
 
 def _try_device(kind: str) -> str:

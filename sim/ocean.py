@@ -1,5 +1,6 @@
 """One sea for everything: its waves split into long and short, and their tables at each moment."""
 
+import copy
 from functools import cached_property, partial
 from statistics import NormalDist
 
@@ -23,6 +24,11 @@ FEWEST_CELLS = 6
 
 def _significant(amplitude: Array) -> float:
     return float(4 * np.sqrt(np.sum(amplitude**2) / 2))
+
+
+def shown_share(turns_a_metre: Array, spacing: Array | float) -> Array:
+    """`kernels.waves.resolved`, for arrays."""
+    return np.interp(abs(turns_a_metre) * spacing, (table.FULLY_SHOWN, table.UNSHOWN), (1, 0))
 
 
 class Ocean:
@@ -52,7 +58,10 @@ class Ocean:
         wavenumber = np.where(is_long, wavenumber, linear_wavenumber(waves.omega, depth, gravity))
         order = np.argsort(~is_long, kind="stable")
         self.waves, self.wavenumber, self.long_waves = waves.take(order), wavenumber[order], int(is_long.sum())
+        heading = np.stack([np.cos(self.waves.direction), np.sin(self.waves.direction)])
+        self.turns_a_metre = heading * self.wavenumber / (2 * np.pi)  # along x, then along y
         self.height = _significant(self.waves.amplitude)
+        self._heights = tuple(map(_significant, np.split(self.waves.amplitude, [self.long_waves])))
         self._tables: dict[tuple[float, float], tuple[Array, float]] = {}
 
     def _require_resolution(self, has_waves: bool) -> None:
@@ -70,6 +79,16 @@ class Ocean:
     def chart(self) -> Chart:
         return analyse(self.seabed, self.swell)
 
+    def over(self, seabed: Seabed) -> "Ocean":
+        """The same waves, for the same coast in other cells."""
+        other = copy.copy(self)
+        other.seabed, other.cell, other.chart, other._tables = seabed, seabed.layout.cell, self.chart, {}
+        return other
+
+    def lively(self, controls: Controls) -> float:
+        """The flow speed of real surf in this sea, which sets the scale of foam and spray."""
+        return 0.4 * (controls.gravity * (self.height * controls.wave_scale or 2 * self.cell)) ** 0.5
+
     def clock_rate(self, controls: Controls) -> float:
         """Under another gravity the waves keep their lengths and change their pace."""
         return float(np.sqrt(controls.gravity / self.gravity))
@@ -78,8 +97,7 @@ class Ocean:
         """All but the phases, and the standard deviation of the short waves' Jacobian."""
         waves, k = self.waves, self.wavenumber
         east, north = np.cos(waves.direction), np.sin(waves.direction)
-        turns = k / (2 * np.pi)
-        shown = np.clip(2 - 6 * turns * self.cell * np.maximum(abs(east), abs(north)), 0, 1)
+        shown = shown_share(self.turns_a_metre, self.cell).prod(axis=0)
         # Should every crest meet, the squeeze is the largest eigenvalue of this sum.
         sway, heading = waves.sway * scale, np.stack([east, north])
         worst = np.linalg.eigvalsh(heading * (sway * k * shown) @ heading.T)[-1]
@@ -87,10 +105,12 @@ class Ocean:
 
         rows = np.zeros((max(len(k), 1), table.COLUMNS))
         columns = rows[: len(k)].T
-        columns[table.KX], columns[table.KY] = turns * east, turns * north
+        columns[table.KX], columns[table.KY] = self.turns_a_metre
+        columns[table.RADIANS_X], columns[table.RADIANS_Y] = k * east, k * north
         columns[table.FREQUENCY] = waves.omega / (2 * np.pi)
         columns[table.AMPLITUDE] = scale * waves.amplitude
-        columns[table.PACE] = scale * waves.amplitude * 2 * np.pi * rate * self.gravity / waves.omega
+        columns[table.PACE] = scale * waves.amplitude * rate * self.gravity / waves.omega
+        columns[table.LIFT] = scale * waves.amplitude * waves.omega
         columns[table.SWAY_X], columns[table.SWAY_Y] = -sway * east, -sway * north
         columns[table.XX : table.YY + 1] = -sway * k * np.stack([east * east, east * north, north * north])
         short = slice(self.long_waves, None)
@@ -111,13 +131,12 @@ class Ocean:
         """The waves at a moment. Phases are reduced here, in double precision, so time never coarsens."""
         rows = self._steady(controls)[0].copy()
         rows[: len(self.wavenumber), table.PHASE] = (self.waves.phase - self.waves.omega * clock) / (2 * np.pi) % 1
-        rows[: self.long_waves, [table.AMPLITUDE, table.PACE]] *= fade
+        rows[: self.long_waves, [table.AMPLITUDE, table.PACE, table.LIFT]] *= fade
         return rows
 
     def heights(self, scale: float) -> tuple[float, float]:
         """The significant heights of the long and the short waves."""
-        long, short = np.split(self.waves.amplitude, [self.long_waves])
-        return scale * _significant(long), scale * _significant(short)
+        return scale * self._heights[0], scale * self._heights[1]
 
     def whitecap_rarity(self, scale: float) -> float:
         """How many standard deviations below its mean the Jacobian must fall for a crest to spill."""
@@ -151,5 +170,5 @@ class Ocean:
             lean=0.45 * self.cell * self.sea.choppiness,
             froth=max(0.12 * long, 0.1 * self.cell),
             churn=12 * clock / self.period % 2890,
-            film=4 * controls.min_depth,
+            film=controls.film,
         )

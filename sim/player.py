@@ -25,6 +25,7 @@ class Player:
         self.timeline = timeline
         self._checkpoints: dict[int, State] = {}
         self._spacing = 24
+        self._latest: tuple[int, Moment] | None = None
         self._recent: OrderedDict[int, Moment] = OrderedDict()
 
     def _keep(self) -> None:
@@ -35,21 +36,34 @@ class Player:
             self._spacing *= 2
             self._checkpoints = {at: kept for at, kept in self._checkpoints.items() if at % self._spacing == 0}
 
+    def _reach(self, index: int) -> None:
+        timeline = self.timeline
+        if not self._checkpoints:
+            timeline.seek(0)
+            self._keep()
+        nearest = max(at for at in self._checkpoints if at <= index)
+        if not nearest <= timeline.index <= index:
+            timeline.restore(self._checkpoints[nearest])
+        while True:
+            if timeline.index % self._spacing == 0 and timeline.index not in self._checkpoints:
+                self._keep()
+            if timeline.index == index:
+                return
+            timeline.seek(min((timeline.index // self._spacing + 1) * self._spacing, index))
+
     def _whole(self, index: int) -> Moment:
         timeline = self.timeline
         if index in self._recent:
             return self._recent[index]
+        if self._latest and self._latest[0] == index:
+            return self._latest[1]
+        playing, self._latest = bool(self._latest and self._latest[0] == index - 1), None
         if timeline.has_memory:
-            if not self._checkpoints:
-                timeline.seek(0)
-                self._keep()
-            nearest = max(at for at in self._checkpoints if at <= index)
-            if not nearest <= timeline.index <= index:
-                timeline.restore(self._checkpoints[nearest])
-            while (stop := (timeline.index // self._spacing + 1) * self._spacing) <= index:
-                timeline.seek(stop)
-                self._keep()
-        return timeline.moment(index)
+            self._reach(index)
+        # A GPU can step while it copies. Floats need each frame before the next can start.
+        step_on = playing and timeline.device.kind == "cuda" and not timeline.fleet
+        self._latest = index, timeline.moment(index, step_on)
+        return self._latest[1]
 
     def _kept(self, index: int) -> Moment:
         if index not in self._recent:

@@ -9,9 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..kernels.backends.device import Device, Floats
-from ..kernels.foam import Ageing, carry_foam, spill_whitecaps
 from ..kernels.forcing import apply_forcing
-from ..kernels.language import BLOCK
 from ..kernels.step import WALL
 from .arrays import Array, resample
 from .band import MEANS, Band, make_axes, make_drivers
@@ -19,6 +17,8 @@ from .controls import Controls
 from .devices import open_device, require_memory
 from .edges import Edges, sides_of
 from .errors import BlowUpError, InputError, require_number
+from .foam import STATE as FOAM_STATE
+from .foam import Foam
 from .forcing import Forces, Source
 from .grid import Grid
 from .ocean import Ocean
@@ -26,9 +26,7 @@ from .sea import SeaState
 from .seabed import Layout, Seabed, checked_array, continued
 from .solver import STATE, Solver
 
-CARRIED = ("foam", "tracer", "drift_x", "drift_y")
 BYTES_A_CELL = 110
-WHITECAP_TICKS = 4  # whitecaps leave foam on one tick in this many
 
 
 class Simulation:
@@ -38,7 +36,7 @@ class Simulation:
         self,
         bed: ArrayLike | Seabed,
         cell_size: float,
-        sea: SeaState | None = None,
+        sea: SeaState | Ocean | None = None,
         *,
         sea_level: float = 0.0,
         surface: ArrayLike | None = None,
@@ -69,7 +67,9 @@ class Simulation:
         self.fading_in = True
         self.also_saved: list[str] = []  # arrays of the grid that other parts add to the state
 
-        self.ocean = Ocean(sea or SeaState(height=0.0), bed, self.controls, solved=True)
+        self.ocean = (
+            sea if isinstance(sea, Ocean) else Ocean(sea or SeaState(height=0.0), bed, self.controls, solved=True)
+        )
         drivers = make_drivers(sides, self.ocean, self.controls)
         y, x = axes = make_axes(self.ocean, drivers)
         self.domain, self.centres = (y.domain, x.domain), (y.centres, x.centres)
@@ -80,10 +80,8 @@ class Simulation:
         self.forces = Forces(grid, self.domain, layout.cell, float(ground.max()))
         self.forces.tide = self.controls.tide
         self._lowest = -self.solver.greatest_in_blocks(-ground)
-        grid.add(*CARRIED, *(f"new_{name}" for name in CARRIED), "wet")
+        self._foam = Foam(grid, self.ocean, self.centres)
         grid.set("height_map", 1.0)
-        grid.set("x", x.centres)
-        grid.set_rows("y", y.centres)
         grid.planes["waves"] = self.device.upload(self.ocean.table(0.0, self.controls))
         if friction is not None:
             self._set_friction(friction)
@@ -154,9 +152,13 @@ class Simulation:
     def warm_up(self, seconds: float) -> None:
         """Start with the sea already running, and let the surf develop. `time` does not move."""
         require_number("The warm-up", seconds, 0)
+        self.catch_up(seconds, fill=bool(self.ocean.long_waves))
+
+    def catch_up(self, seconds: float, fill: bool = False) -> None:
+        """Step to the present from `seconds` ago. `fill` first puts the sea of that moment on the grid."""
         time, self.fading_in = self.time, False
         self.clock -= seconds * self.ocean.clock_rate(self.controls)
-        if self.ocean.long_waves:
+        if fill:
             self._prepare(0.0, 1e-9)
             self.band.prepare(self.time, 0.0, 0.0, self.controls, everywhere=True)
             self.band.fill()
@@ -192,28 +194,9 @@ class Simulation:
         self.clock += tick * ocean.clock_rate(controls)
         if ocean.height:
             self.device.write(grid.planes["waves"], self.wave_table())
-            grid.send(ocean.parameters(self.clock, controls))
         self.solver.prepare(dt, controls)
         self.forces.prepare(tick, height, controls)
-        grid.send(
-            Ageing(
-                dt=tick,
-                dx=self.cell_size,
-                gravity=controls.gravity,
-                film=4 * controls.min_depth,
-                lively=self.lively,
-                foam_rate=1 / controls.foam_life,
-                drying_rate=1 / controls.drying_time,
-                settling_rate=1 / controls.tracer_life,
-                stirring=controls.stirring * 3 / controls.foam_life,
-            )
-        )
-
-    @property
-    def lively(self) -> float:
-        """The flow speed of real surf in this scene, which sets the scale of foam and spray."""
-        height = self.ocean.height * self.controls.wave_scale
-        return 0.4 * math.sqrt(self.controls.gravity * (height or 2 * self.cell_size))
+        self._foam.prepare(tick, self.ticks, self.clock, controls)
 
     def wave_table(self) -> Array:
         """From still water, the sea builds up over one period."""
@@ -223,8 +206,7 @@ class Simulation:
     def _tick(self, steps: int, dt: float) -> None:
         """Some solver steps, then all that changes slowly enough to be applied once for them."""
         self._prepare(steps * dt, dt)
-        grid, ocean = self.grid, self.ocean
-        whitecaps = self.ticks % WHITECAP_TICKS == 0 and len(ocean.wavenumber) > ocean.long_waves
+        grid = self.grid
         forced, relaxing = self.forces.active, self.band.due(steps, dt)
         if relaxing:
             self.band.prepare(self.time, relaxing, dt, self.controls)
@@ -235,21 +217,14 @@ class Simulation:
                 yield grid.launch(apply_forcing)
             if relaxing:
                 yield from self.band.launches()
-            yield grid.launch(carry_foam)
-            grid.swap(*CARRIED)
-            if whitecaps:
-                yield grid.launch(spill_whitecaps, long_waves=ocean.long_waves, all_waves=len(ocean.wavenumber))
+            yield from self._foam.launches()
             yield from self.solver.tally_launches()
 
-        grid.run((steps, forced, relaxing > 0, whitecaps), launches)
+        grid.run((steps, forced, relaxing > 0, self._foam.spilling), launches)
         self.steps, self.ticks = self.steps + steps, self.ticks + 1
         self.solver.read_tally()
-        if self.solver.deepest.max() >= WALL:
-            row, column = np.unravel_index(self.solver.deepest.argmax(), self.solver.deepest.shape)
-            y, x = (
-                axis[min(BLOCK * int(at) + BLOCK // 2, len(axis) - 1)]
-                for axis, at in zip(self.centres, (row, column), strict=True)
-            )
+        if cell := self.solver.blown_cell():
+            y, x = self.centres[0][cell[0]], self.centres[1][cell[1]]
             raise BlowUpError(
                 f"The water blew up at {self.time:.2f} s, near x = {x:.1f} m, y = {y:.1f} m from the "
                 "domain's centre. Smooth the terrain there, or lower the waves and flows."
@@ -278,8 +253,7 @@ class Simulation:
     @property
     def velocity(self) -> tuple[Array, Array]:
         """The depth-mean flow, (u, v), at cell centres."""
-        u, v = self.grid.get("u").astype(float), self.grid.get("v").astype(float)
-        u, v = (u + np.pad(u, ((0, 0), (1, 0)))[:, :-1]) / 2, (v + np.pad(v, ((1, 0), (0, 0)))[:-1]) / 2
+        u, v = (part.astype(float) for part in self.solver.centred_velocity())
         wet = self.depth > self.controls.min_depth
         return u[self.domain] * wet, v[self.domain] * wet
 
@@ -289,7 +263,7 @@ class Simulation:
         return bool(self.device.read(self.grid.planes["clamped"]).any())
 
     def _stateful(self) -> dict[str, Any]:
-        kept = (*STATE, *CARRIED, "wet", *self.also_saved)
+        kept = (*STATE, *FOAM_STATE, *self.also_saved)
         buffers = {name: self.grid.planes[name] for name in kept}
         for index, strip in enumerate(self.band.strips):
             buffers |= {f"{name}_{index}": strip.grid.planes[name] for name in MEANS}

@@ -16,7 +16,8 @@ from ..kernels.tally import Limits, tally_blocks, tally_strips
 from .controls import Controls
 from .grid import Grid
 
-COURANT = 0.5
+COURANT = 0.5  # for the flow
+WAVE_COURANT = 0.58  # for the pressure wave, which is stable up to 0.66
 MOST_STEPS = 8  # in a tick, after which the step's length is chosen again
 STATE = ("surface", "u", "v", "flux_x", "flux_y", "rise", "pressure", "felt_pressure", "breaking")
 
@@ -74,6 +75,10 @@ class Solver:
             rise += (climb + np.roll(climb, 1, axis) - depth * (faces - np.roll(faces, 1, axis))) / (2 * self.cell)
         grid.set("rise", rise)
 
+    def centred_velocity(self) -> tuple[Floats, Floats]:
+        u, v = self.grid.get("u"), self.grid.get("v")
+        return (u + np.pad(u, ((0, 0), (1, 0)))[:, :-1]) / 2, (v + np.pad(v, ((1, 0), (0, 0)))[:-1]) / 2
+
     @staticmethod
     def greatest_in_blocks(cells: NDArray[Any]) -> NDArray[Any]:
         for axis in (1, 0):
@@ -117,13 +122,25 @@ class Solver:
         self.grid.run("tally", self.tally_launches)
         self.read_tally()
 
+    def blown_cell(self) -> tuple[int, int] | None:
+        """A row and column near where the state has stopped being finite, if it has."""
+        if self.deepest.max() < WALL:
+            return None
+        block = np.unravel_index(self.deepest.argmax(), self.deepest.shape)
+        row, column = (
+            min(BLOCK * int(at) + BLOCK // 2, size - 1) for at, size in zip(block, self.grid.shape, strict=True)
+        )
+        return row, column
+
     def plan(self, seconds: float, longest_tick: float, controls: Controls) -> tuple[int, float]:
         """The steps of the next tick, and their length: equal ones that land on `seconds`."""
         stiffness = 1 + STIFFNESS if controls.dispersion else 2
         waves = np.sqrt(np.float32(stiffness * controls.gravity) * self.deepest) + self.fastest
         flow = float(self.fastest.max())
         # The last two leave a sheet of water room to gather speed during the tick.
-        signal = max(float(waves.max()), 2 * flow, math.sqrt(MOST_STEPS * controls.gravity * self.cell))
+        signal = max(
+            float(waves.max()) * COURANT / WAVE_COURANT, 2 * flow, math.sqrt(MOST_STEPS * controls.gravity * self.cell)
+        )
         total = max(math.ceil(seconds * signal / (COURANT * self.cell) - 1e-9), 1)
         dt = seconds / total
         longest = min(longest_tick, self.cell / max(flow, 1e-9))  # foam is carried a cell at most

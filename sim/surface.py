@@ -1,5 +1,6 @@
 """Draws frames: the mesh's vertices and attributes at one moment."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..kernels.backends.device import Device, Floats, padded
 from ..kernels.surface import draw_surface
+from .chop import Chop
 from .controls import Controls
 from .grid import Grid
 from .ocean import Ocean
@@ -27,12 +29,6 @@ class Frame(NamedTuple):
     foam: Floats
     tracer: Floats
     wet: Floats
-
-    def copy(self, into: "Frame | None" = None) -> "Frame":
-        into = into or Frame(*(np.empty(part.shape, np.float32) for part in self))
-        for target, part in zip(into, self, strict=True):
-            np.copyto(target, part)
-        return into
 
     def towards(self, other: "Frame", share: float) -> "Frame":
         return Frame(*(a + (b - a) * np.float32(share) for a, b in zip(self, other, strict=True)))
@@ -66,8 +62,13 @@ class Surface:
                 else:
                     grid.set_rows(name, values)
         rows, columns = layout.mesh_shape
-        self._outputs = {f"out_{name}": device.zeros(rows, padded(columns), *width) for name, width in WIDTHS.items()}
+        # Triples are slow to write across a GPU's bus, so only they take its memory, and are copied afterwards.
+        self.outputs = {
+            f"out_{name}": (device.zeros if width == (3,) else device.mapped)(rows, padded(columns), *width)
+            for name, width in WIDTHS.items()
+        }
         self._waves = device.upload(ocean.table(0.0, Controls()))
+        self._chop = Chop(ocean, device, layout.y, layout.x)
 
     def _solver_arrays(self) -> dict[str, Any]:
         names = [name for name, kind in draw_surface.kinds.items() if kind == "plane" or name == "head"]
@@ -77,13 +78,20 @@ class Surface:
         row, column = (ours.start - theirs.start for ours, theirs in parts)
         return {name: self.simulation.grid.view(name, row, column) for name in names}
 
-    def draw(self, clock: float, controls: Controls) -> Frame:
-        """The frame's arrays are overwritten by the next call."""
+    def draw(self, clock: float, controls: Controls, meanwhile: Callable[[], object] = lambda: None) -> Frame:
+        """The frame's arrays are overwritten by the next call. `meanwhile` runs while they are read back."""
         grid, ocean = self.grid, self.ocean
         table = self.simulation.wave_table() if self.simulation else ocean.table(clock, controls)
         grid.device.write(self._waves, table)
         grid.send(ocean.parameters(clock, controls))
+        self._chop.turn_to(table)
         arrays = self._solver_arrays()
-        waves = {"waves": self._waves, "long_waves": ocean.long_waves, "all_waves": len(ocean.wavenumber)}
-        grid.run(tuple(arrays.values()), lambda: [grid.launch(draw_surface, **arrays, **waves, **self._outputs)])
-        return Frame(*(grid.device.peek(buffer)[:, : grid.shape[1]] for buffer in self._outputs.values()))
+        others = {"waves": self._waves} | self._chop.arrays | self.outputs
+        grid.run(tuple(arrays.values()), lambda: [grid.launch(draw_surface, **arrays, **others)])
+        return Frame(*(part[:, : grid.shape[1]] for part in grid.device.fetch(self.outputs.values(), meanwhile)))
+
+    def hold(self, frame: Frame) -> None:
+        """Take a frame from elsewhere, as if it had been drawn."""
+        for buffer, part in zip(self.outputs.values(), frame, strict=True):
+            pads = [(0, whole - size) for whole, size in zip(buffer.shape, part.shape, strict=True)]
+            self.grid.device.write(buffer, np.pad(part, pads, mode="edge"))

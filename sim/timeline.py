@@ -19,6 +19,7 @@ from .setup import MOST_FRAMES, Body, Setup
 from .simulation import BYTES_A_CELL, Simulation
 from .spray import Drops, Spray
 from .surface import BYTES_A_VERTEX, Frame, Surface
+from .warm_up import warm_up
 
 State = dict[str, NDArray[Any]]
 
@@ -30,11 +31,8 @@ class Moment(NamedTuple):
     drops: Drops | None
     poses: Array  # of the floats
 
-    def copy(self, spare: "Moment | None" = None) -> "Moment":
-        """`spare` is a finished copy whose memory can be used again."""
-        return Moment(
-            self.frame.copy(spare.frame if spare else None), self.drops and Drops(*map(np.copy, self.drops)), self.poses
-        )
+    def copy(self) -> "Moment":
+        return Moment(Frame(*map(np.copy, self.frame)), self.drops and Drops(*map(np.copy, self.drops)), self.poses)
 
 
 def memory_needed(layout: Layout, mode: str) -> int:
@@ -125,7 +123,7 @@ class Timeline:
             frame = self.ocean.period / 120
             early = min(int(setup.warm_up / frame), 24) if self.spray else 0
             simulation.clock = -early * frame
-            simulation.warm_up(setup.warm_up - early * frame)
+            warm_up(simulation, setup.warm_up - early * frame)
             simulation.controls.time_scale = 1.0
             for index in range(-early, 0):
                 simulation.advance(frame)
@@ -179,11 +177,15 @@ class Timeline:
         while self.index < index:
             self._step()
 
-    def moment(self, index: int) -> Moment:
-        """Its arrays are overwritten by the next one."""
+    def moment(self, index: int, step_on: bool = False) -> Moment:
+        """Its arrays are overwritten by the next one. `step_on` goes on a frame while this one is read back."""
         self.seek(index)
         poses = self.fleet.poses if self.fleet else np.empty((0, 4, 4))
-        return Moment(self._draw(), self.spray.drops() if self.spray else None, poses)
+        drops = self.spray.drops() if self.spray else None
+        if step_on and self.simulation:
+            frame = self.surface.draw(self.simulation.clock, self.setup.controls_at(index), self._step)
+            return Moment(frame, drops, poses)
+        return Moment(self._draw(), drops, poses)
 
     def save(self) -> State:
         parts = (part.save() for part in (self.simulation, self.spray, self.fleet) if part)

@@ -338,6 +338,7 @@ def test_deleting_undoing_and_disabling_leave_nothing_behind(scene):
     bpy.data.objects.remove(water)
     bpy.context.view_layer.update()
     assert not live.sessions
+    assert not [item for item in bpy.data.objects if "White Water" in item.name]
     swashline.unregister()
     handlers = [handler for group in bpy.app.handlers if isinstance(group, list) for handler in group]
     swashline.register()

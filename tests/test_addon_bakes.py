@@ -201,6 +201,9 @@ def test_white_water_rises_from_thick_foam_and_needs_no_new_bake(scene, tmp_path
     assert 0.02 < np.mean(heights[1] - heights[0]) < 0.3
     assert np.median(attribute(skin, "foam")) > 0.6
     assert not live.refresh(water, scene).stale_bake
+    water.hide_render = True
+    scene.frame_set(2)
+    assert skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).hide_render
 
 
 def test_water_casts_shadows_in_cycles_alone(scene):

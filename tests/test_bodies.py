@@ -130,17 +130,21 @@ def test_spray_flies_from_surf_and_falls(device):
     assert not Timeline(setup_for(beach(), drops=2000), device).moment(5).drops.size.any()
 
 
-def test_scrubbing_gives_the_same_water_as_playing(device):
+@pytest.mark.parametrize("floating", [False, True])
+def test_scrubbing_gives_the_same_water_as_playing(device, floating):
     def player():
         bodies = [box("FLOAT", (2, 1, 0.6), (-12, 4, 0)), sailing(box("OBSTACLE", (3, 2, 1), (-22, -5, 0)), 2.0, 90)]
         bodies.append(sailing(box("SOURCE", (1, 1, 1), (20, 0, 0)), 1.0, 90, axis=1))
         return Player(
-            Timeline(surf_setup(bodies=bodies, drops=3000, controls={"tide": np.linspace(0, 0.3, 60)}), device)
+            Timeline(
+                surf_setup(bodies=bodies[not floating :], drops=3000, controls={"tide": np.linspace(0, 0.3, 60)}),
+                device,
+            )
         )
 
     playing, jumping = player(), player()
     played = {frame: playing.at(frame).copy() for frame in range(1, 81)}
-    for frame in (70, 10, 40.5, 41, 10, 80, 26, 1):
+    for frame in (70, 10, 11, 12, 12, 11, 40.5, 41, 42, 10, 80, 24, 25, 26, 1):
         found = jumping.at(frame)
         if frame in played:
             for ours, theirs in zip(

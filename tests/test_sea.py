@@ -92,7 +92,7 @@ def test_storm_on_a_beach_never_folds(device, mode):
 def test_whitecaps_lie_where_the_jacobian_is_low():
     setup = setup_for(np.full((200, 200), -60.0), 0.5, SeaState(0.5, 9, wind=wind_sea(14, 0, 2e4)), mode="INSTANT")
     frame, inside = Timeline(setup, "cpu").moment(5).frame, setup.seabed.layout.domain
-    white = frame.foam[inside] > 0.6
+    white = frame.foam[inside] > 0.5
     assert 0.005 < (frame.foam[inside] > 0.1).mean() < 0.2
     assert frame.jacobian[inside][white].mean() < 1 - frame.jacobian[inside].std()
 
@@ -128,7 +128,7 @@ def test_instant_frames_are_independent_and_stay_smooth():
         heights = [timeline.moment(start + n).frame.position[..., 2].copy() for n in range(24)]
         return np.diff(heights, 3, axis=0).std()
 
-    first = timeline.moment(5).frame.copy()
+    first = timeline.moment(5).copy().frame
     early, late = ([jerk(start + 150 * n) for n in range(12)] for start in (0, 10_000))
     assert np.mean(late) < 1.5 * np.mean(early)
     assert np.array_equal(timeline.moment(5).frame.position, first.position)

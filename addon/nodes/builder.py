@@ -197,6 +197,14 @@ class Tree:
         kind = "FLOAT_VECTOR" if _is_vector(value) else "FLOAT"
         return self.node("GeometryNodeStoreNamedAttribute", geometry, data_type=kind, Name=name, Value=value)
 
+    def capture(self, geometry: Wire, **fields: Wire) -> Wire:
+        """Evaluate several fields in one pass, so that what they share is computed once."""
+        node = self.add("GeometryNodeCaptureAttribute", geometry)
+        for name, field in fields.items():
+            node.capture_items.new("VECTOR" if _is_vector(field) else "FLOAT", name)
+            self.feed(node.inputs[name], field)
+        return Wire(self, node.outputs[0])
+
     def join(self, *parts: Wire) -> Wire:
         joined = self.node("GeometryNodeJoinGeometry")
         for part in reversed(parts):  # the last link made is joined first

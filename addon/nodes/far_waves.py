@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...kernels.waves import FULLY_SHOWN, UNSHOWN
 from ...sim.ocean import Ocean
 from .builder import Tree, Wire, shared
 
@@ -21,9 +22,13 @@ def _three_waves(name: str) -> Any:
     )
     total = tree.input("Slope", "Vector")
     with tree.section("The share that the mesh leaves out"):
-        coarseness = tree.math("MAXIMUM", tree.math("ABSOLUTE", kx) * dx, tree.math("ABSOLUTE", ky) * dy)
-        share = tree.math("MULTIPLY_ADD", coarseness, 6 / math.tau, -1.0)
-        share = tree.math("MINIMUM", tree.math("MAXIMUM", share, 0.0), 1.0)
+        fade = float(UNSHOWN - FULLY_SHOWN)
+        along_x, along_y = (
+            tree.math("MULTIPLY_ADD", tree.math("ABSOLUTE", k) * spacing, -1 / (math.tau * fade), float(UNSHOWN) / fade)
+            for k, spacing in ((kx, dx), (ky, dy))
+        )
+        along_x, along_y = (tree.math("MINIMUM", tree.math("MAXIMUM", part, 0.0), 1.0) for part in (along_x, along_y))
+        share = 1.0 - along_x * along_y
     with tree.section("Slope"):
         angle = tree.math("MULTIPLY_ADD", kx, x, tree.math("MULTIPLY_ADD", ky, y, phase - omega * time))
         rise = tree.math("SINE", angle) * amplitude * share

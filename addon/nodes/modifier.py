@@ -49,8 +49,8 @@ def build_modifier() -> Any:
         speed = tree.value("Bake Speed", 1)
         mesh = tree.use(playback, mesh, tree.value("Bake Offset", 0), speed, name=PLAYBACK)
     with tree.section("Depth and velocity"):
-        over_bed = tree.node("GeometryNodeInputPosition") - tree.attribute("rest", "FLOAT_VECTOR")
-        mesh = tree.store(mesh, "depth", tree.math("MAXIMUM", over_bed.xyz()[2], 0))
+        over_bed = tree.node("GeometryNodeInputPosition").xyz()[2] - tree.attribute("rest", "FLOAT_VECTOR").xyz()[2]
+        mesh = tree.store(mesh, "depth", tree.math("MAXIMUM", over_bed, 0))
         pace = tree.value("Time Scale", 1) * speed
         slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)
         mesh = tree.switch(tree.math("COMPARE", pace, 1, 1e-6), slowed, mesh)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...sim.cache import MARK_BASE
+from ...sim.cache import MARK_BASE, quarters
 from .builder import Tree, Wire
 
 
@@ -80,13 +80,7 @@ def _frame_group(reel: Reel) -> Any:
         last = ((columns // 2 - 0.5) / columns, (rows // 2 + 0.5) / (rows + 1), 0.0)
         half = tree.math("MINIMUM", tree.math("MULTIPLY_ADD", texel, (0.5, 0.5, 0.0), first), last)
         places = half, half + tree.vector(x=columns // 2 / columns), half + tree.vector(y=rows // 2 / (rows + 1))
-        viewport = tree.node("GeometryNodeIsViewport")  # interpolating would double its time a frame
-        tracer, east, north = (
-            tree.switch(
-                viewport, *(texels(tree, reel.images["motion"], index, at, smooth)["Alpha"] for smooth in (True, False))
-            )
-            for at in places
-        )
+        tracer, east, north = (texels(tree, reel.images["motion"], index, at, smooth=True)["Alpha"] for at in places)
         drift = tree.vector(east, north)
     with tree.section("Marks"):
         missing = unsound(tree, reel, ("surface", "shading", "motion"), index)
@@ -96,11 +90,29 @@ def _frame_group(reel: Reel) -> Any:
         Foam=surface["Alpha"],
         Shading=shading,
         Velocity=motion,
+        Tiles=motion["Alpha"],
         Tracer=tracer,
         Drift=drift,
         Clock=clock,
         Missing=missing,
     )
+
+
+def _nearest_tiles(tree: Tree, read: Wire, shape: tuple[int, int]) -> tuple[Wire, Wire]:
+    """The tracer and the drift, from the vertices on which their pixels fall."""
+    first = tree.attribute("tile_index", "INT")
+    tracer, east, north = (
+        tree.node(
+            "GeometryNodeSampleIndex",
+            read,
+            data_type="FLOAT",
+            clamp=True,
+            Value=read["Tiles"],
+            Index=tree.node("FunctionNodeIntegerMath", first, offset, operation="ADD") if offset else first,
+        )
+        for offset in (rows.start * shape[1] + columns.start for rows, columns in quarters(shape))
+    )
+    return tracer, tree.vector(east, north)
 
 
 def build_playback(group: Any, reel: Reel | None) -> None:
@@ -118,20 +130,28 @@ def build_playback(group: Any, reel: Reel | None) -> None:
         after = tree.use(frame_group, tree.math("FLOORED_MODULO", index + 1, reel.frames))
         between = tree.math("GREATER_THAN", share, 1e-4)
     with tree.section("Subframes"):
-        names = "Shift", "Foam", "Shading", "Velocity", "Tracer", "Drift"
+        names = "Shift", "Foam", "Shading", "Velocity", "Tiles", "Tracer", "Drift"
         now = {name: tree.switch(between, before[name], tree.mix(before[name], after[name], share)) for name in names}
         step = tree.math("MAXIMUM", after["Clock"] - before["Clock"], 0)
         clock = tree.switch(between, before["Clock"], before["Clock"] + share * step)
         missing = tree.switch(between, before["Missing"], before["Missing"] + after["Missing"])
+    with tree.section("Read each image once"):
+        east, north, jacobian = now["Shading"].xyz()
+        normal = tree.vector(east, north, tree.math("SQRT", 1 - east * east - north * north))
+        direct = {name: now[name] for name in ("Shift", "Foam", "Velocity", "Tiles")}
+        read = mesh = tree.capture(mesh, Normal=normal, Jacobian=jacobian, **direct)
+    with tree.section("The viewport takes the nearest half-size pixel, which is quicker"):
+        viewport, nearest = tree.node("GeometryNodeIsViewport"), _nearest_tiles(tree, read, reel.shape)
+        tracer, drift = (
+            tree.switch(viewport, now[name], quick) for name, quick in zip(("Tracer", "Drift"), nearest, strict=True)
+        )
     with tree.section("Attributes"):
-        mesh = tree.store(mesh, "custom_normal", now["Shading"])
-        east, north, jacobian = tree.attribute("custom_normal", "FLOAT_VECTOR").xyz()
-        up = tree.math("SQRT", 1 - east * east - north * north)
-        stored = {"jacobian": jacobian, "custom_normal": tree.vector(east, north, up), "clock": clock}
-        stored |= {name.lower(): now[name] for name in ("Foam", "Velocity", "Tracer", "Drift")}
-        for name, value in stored.items():
+        stored = {name.lower(): read[name] for name in ("Jacobian", "Foam", "Velocity")}
+        for name, value in (
+            stored | {"custom_normal": read["Normal"], "tracer": tracer, "drift": drift, "clock": clock}
+        ).items():
             mesh = tree.store(mesh, name, value)
-        mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=now["Shift"])
+        mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=read["Shift"])
     with tree.section("A bad frame turns magenta"):
         mesh = tree.switch(warn(tree, missing, index), mesh, tree.store(mesh, "missing", missing))
     tree.finish(Mesh=mesh)

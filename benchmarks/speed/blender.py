@@ -40,7 +40,7 @@ def _ocean(resolution):
     modifier = cube.modifiers.new("Ocean", "OCEAN")
     modifier.use_foam, modifier.foam_layer_name, modifier.viewport_resolution = True, "foam", resolution
     modifier.driver_add("time").driver.expression = "frame / 24"
-    seconds = _frame_seconds(bpy.context.scene, 2)
+    seconds = _frame_seconds(bpy.context.scene, 3)
     return seconds, len(cube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices)
 
 
@@ -53,7 +53,7 @@ def _water_with(vertices):
     bpy.ops.swashline.add_demo()
     bpy.ops.swashline.wet_ground(remove=True)
     water, scene = bpy.context.object, bpy.context.scene
-    water.swashline.device, water.swashline.warm_up, scene.frame_end = "CPU", 1, 17
+    water.swashline.device, water.swashline.warm_up, scene.frame_end = "CPU", 1, 41
     for side in itertools.count(100):
         water.swashline.size = side, side
         rows, columns = layout_of(water, scene).mesh_shape
@@ -71,7 +71,7 @@ def in_blender():
         water, scene = _water_with(vertices)
 
         def report(name, target, scene=scene, theirs=theirs, vertices=vertices):
-            ours = _frame_seconds(scene, 3)
+            ours = _frame_seconds(scene, 9)
             row(
                 f"{name} in Blender, {round(vertices**0.5)}² vertices",
                 ms(ours),

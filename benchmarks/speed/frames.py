@@ -11,6 +11,7 @@ from swashline.sim.bake import bake
 from swashline.sim.cove import cove_setup
 from swashline.sim.devices import open_device
 from swashline.sim.job import Job
+from swashline.sim.player import Player
 from swashline.sim.timeline import Timeline
 
 from ..bodies import box, sailing
@@ -19,8 +20,8 @@ from .common import median_seconds, ms, row, setups
 
 
 def frame_seconds(setup, device, repeats=24):
-    timeline, indices = Timeline(setup, device), itertools.count()
-    return median_seconds(lambda: timeline.moment(next(indices)), repeats, warm=12)
+    player, frames = Player(Timeline(setup, device)), itertools.count(1)
+    return median_seconds(lambda: player.at(next(frames)), repeats, warm=12)
 
 
 def gpu_frame():
@@ -55,12 +56,15 @@ def cpu_bake():
 
 def gpu_memory():
     device = open_device("cuda")
-    _, setup = next(setups(8192, ["basin"], warm_up=0.2))
-    before = device.free_memory()
-    timeline = Timeline(setup, device)
-    timeline.moment(1)
-    row("GPU memory, 8192², basin", f"{(before - device.free_memory()) / 8192**2:.0f} B a cell", target="200 B")
-    del timeline
+    for side in (1024, 4096, 8192):
+        _, setup = next(setups(side, ["basin"], warm_up=0.2))
+        before = device.free_memory()
+        timeline = Timeline(setup, device)
+        timeline.moment(1)
+        used, cells = before - device.free_memory(), np.prod(timeline.simulation.grid.shape)
+        figures = f"{used / side**2:.0f} B a cell of the domain, {used / cells:.0f} B with the band's"
+        row(f"GPU memory, {side}², basin", figures, target="200 B")
+        del timeline
     row("GPU bake, 8192², basin", f"{_baked(setup, 2, 'cuda')[1]:.1f} B a vertex", target="runs")
 
 

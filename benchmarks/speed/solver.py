@@ -1,11 +1,16 @@
 """The solver's step against `reference_step.py`, on a wholly wet basin with waves on it."""
 
+import time
+import tracemalloc
+
 import numba
 import numpy as np
 from swashline.sim import Simulation
+from swashline.sim.fit import CELLS
+from swashline.sim.timeline import Timeline
 
 from .. import reference_step as reference
-from .common import median_seconds, ms, row
+from .common import median_seconds, ms, row, setups
 
 DEPTH, CELL = 6.0, 0.5
 DT = 0.9 * reference.time_step(CELL, DEPTH + 0.5)
@@ -79,6 +84,23 @@ def threads():
     row(f"CPU step, 2048², {count} threads", ms(many), f"1 thread {ms(one)}", one / many, "8x on 16 cores")
 
 
+def _step_and_bytes(setup):
+    """In a running scene: its band and its tick's other work included."""
+    tracemalloc.start()
+    timeline = Timeline(setup, "cpu")
+    timeline.moment(0)
+    used, sim = tracemalloc.get_traced_memory()[0], timeline.simulation
+    tracemalloc.stop()
+    steps, start = sim.steps, time.perf_counter()
+    sim.advance(1.0)
+    return np.array([(time.perf_counter() - start) / (sim.steps - steps), used])
+
+
 def growth():
-    small, large = our_step(400, "cpu") / 400**2, our_step(1280, "cpu") / 1280**2
-    row("CPU step for each cell, 1280²", f"{large * 1e9:.2f} ns", f"400² {small * 1e9:.2f} ns", small / large, "1x")
+    sides = round(CELLS**0.5), round((10 * CELLS) ** 0.5)
+    _step_and_bytes(next(setups(64))[1])  # loads the kernels
+    for (scene, small), (_, large) in zip(*map(setups, sides), strict=True):
+        seconds, memory = _step_and_bytes(large) / _step_and_bytes(small)
+        row(f"Ten times the default cells, CPU, {scene}", f"{seconds:.1f}x a step, {memory:.1f}x memory", target="10x")
+    small, large = (our_step(side, "cpu") for side in sides)
+    row("Ten times the default cells, CPU, bare step between walls", f"{large / small:.1f}x a step", target="10x")

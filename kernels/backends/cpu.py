@@ -1,10 +1,11 @@
 """Runs kernels on the CPU: vectorised rows, with tiles shared out among Numba's threads."""
 
 import itertools
+import math
 import os
 import platform
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numba
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..language import BLOCK, Kernel
 from . import cpu_compiler, source
-from .device import Buffer, Device, Floats, Region, argument_words, cut_tiles
+from .device import Buffer, Device, Floats, Region, argument_words, cut_tiles, padded
 
 # GNU OpenMP spins for milliseconds between launches, which starves Blender or a second bake.
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")
@@ -35,6 +36,16 @@ def _aligned_zeros(count: int) -> Floats:
     memory = np.zeros(count + 1024, np.float32)
     start = (next(_stagger) * 5 * 64 - memory.ctypes.data) % 4096 // 4
     return memory[start : start + count]
+
+
+def _tile_size(kernel: Kernel, shape: tuple[int, int], threads: int) -> tuple[int, int]:
+    """Several tiles a thread even out the load. Stages repeat least in tiles six times as wide as tall."""
+    (rows, columns), staged = shape, bool(kernel.stages[1:])
+    tiles, across = (5 if staged else 8) * threads, math.ceil(columns / cpu_compiler.TILE_WIDTH)
+    if staged:
+        across = max(across, round(math.sqrt(tiles * columns / (6.4 * rows))))
+    bands = max(math.ceil(tiles / across), math.ceil(rows / TALLEST_TILE))
+    return padded(math.ceil(padded(columns) / across)), max(math.ceil(rows / bands), BLOCK if staged else 1)
 
 
 class Cpu(Device):
@@ -59,6 +70,9 @@ class Cpu(Device):
         memory = _aligned_zeros(int(np.prod(shape))).reshape(shape)
         return Buffer(shape, memory.ctypes.data, memory)
 
+    def mapped(self, *shape: int) -> Buffer:
+        return self.zeros(*shape)
+
     def write(self, buffer: Buffer, values: ArrayLike, start: int = 0) -> None:
         flat = np.ravel(values)
         buffer.memory.reshape(-1)[start : start + flat.size] = flat
@@ -69,14 +83,13 @@ class Cpu(Device):
     def peek(self, buffer: Buffer) -> Floats:
         return buffer.memory
 
+    def fetch(self, buffers: Iterable[Buffer], meanwhile: Callable[[], object]) -> list[Floats]:
+        meanwhile()
+        return [buffer.memory for buffer in buffers]
+
     def bind(self, kernel: Kernel, region: Region, parameters: Buffer, **arrays: Any) -> Launch:
-        # Tall tiles repeat fewer margin rows; several tiles a thread even out the load.
         threads = max(min(self.threads, region.shape[0] * region.shape[1] // CELLS_A_THREAD), 1)
-        across = -(-region.shape[1] // cpu_compiler.TILE_WIDTH)
-        bands = -(-(5 if kernel.stages[1:] else 8) * threads // across)
-        bands = max(bands, -(-region.shape[0] // TALLEST_TILE))
-        height = max(-(-region.shape[0] // bands), BLOCK if kernel.stages[1:] else 1)
-        boxes = cut_tiles(region, cpu_compiler.TILE_WIDTH, height, BLOCK).astype(np.int64)
+        boxes = cut_tiles(region, *_tile_size(kernel, region.shape, threads), BLOCK).astype(np.int64)
         words = np.array(argument_words(kernel, parameters, arrays), np.int64)
         if kernel not in self._scratch:
             rows = TALLEST_TILE + (source.scratch_count(kernel) + 2) * cpu_compiler.scratch_rows(kernel)

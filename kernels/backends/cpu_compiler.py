@@ -105,7 +105,7 @@ def tile_function(kernel: Kernel) -> Any:
             behind=stage.behind,
             ahead=stage.ahead,
             overhang=lanes.LANES if stage.behind or stage.ahead else 0,
-            arrays=source.arrays_record(kernel, scratch),
+            arrays=source.arrays_record(kernel, scratch, "pointer({address}, y * {row} + x * {width})"),
         )
         for index, stage in enumerate(kernel.stages)
     )

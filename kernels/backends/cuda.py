@@ -1,8 +1,9 @@
 """Runs kernels on an NVIDIA GPU through the driver alone, replaying each program as a graph."""
 
 import ctypes
+import math
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -66,6 +67,14 @@ class _Owned:
         weakref.finalize(self, _call, release, handle).atexit = False
 
 
+def _pinned_array(shape: tuple[int, ...]) -> Floats:
+    size = 4 * math.prod(shape)
+    memory = _Owned(_call(driver.cuMemAllocHost, size), driver.cuMemFreeHost)
+    raw: Any = (ctypes.c_char * size).from_address(int(memory.handle))
+    raw.owner = memory  # the pinned pages last as long as any view of them
+    return np.frombuffer(raw, np.float32).reshape(shape)
+
+
 @cache
 def _function(kernel: Kernel, rows: tuple[tuple[int, int], ...] = ()) -> Any:
     module = _call(driver.cuModuleLoadData, ptx.with_constants(ptx.text_for(kernel), dict(rows)).encode() + b"\0")
@@ -83,7 +92,9 @@ class Cuda(Device):
 
     def __init__(self) -> None:
         self.name = _open_gpu()[1]
-        self._stream = _Owned(_call(driver.cuStreamCreate, 1), driver.cuStreamDestroy)
+        self._stream, self._copies = (_Owned(_call(driver.cuStreamCreate, 1), driver.cuStreamDestroy) for _ in range(2))
+        untimed = driver.CUevent_flags.CU_EVENT_DISABLE_TIMING
+        self._computed = _Owned(_call(driver.cuEventCreate, untimed), driver.cuEventDestroy)
         self._pinned: weakref.WeakKeyDictionary[Buffer, Floats] = weakref.WeakKeyDictionary()
 
     def load(self, kernel: Kernel) -> None:
@@ -101,31 +112,55 @@ class Cuda(Device):
         _call(driver.cuMemsetD32Async, memory.handle, 0, count, self._stream.handle)
         return Buffer(shape, int(memory.handle), memory)
 
+    def mapped(self, *shape: int) -> Buffer:
+        memory = _pinned_array(shape)
+        memory[:] = 0
+        buffer = Buffer(shape, memory.ctypes.data, memory)  # the GPU and the host share one address space
+        self._pinned[buffer] = memory
+        return buffer
+
     def write(self, buffer: Buffer, values: ArrayLike, start: int = 0) -> None:
         # The driver has copied pageable memory by the time it returns.
         flat = np.ascontiguousarray(values, np.float32)
         target = buffer.address + 4 * start
-        _call(driver.cuMemcpyHtoDAsync, target, flat.ctypes.data, flat.nbytes, self._stream.handle)
+        if buffer.memory is self._pinned.get(buffer):
+            self.peek(buffer).reshape(-1)[start : start + flat.size] = flat.ravel()
+        else:
+            _call(driver.cuMemcpyHtoDAsync, target, flat.ctypes.data, flat.nbytes, self._stream.handle)
 
-    def _copy_out(self, buffer: Buffer, values: Floats) -> Floats:
-        address = values.ctypes.data
-        _call(driver.cuMemcpyDtoHAsync, address, buffer.address, values.nbytes, self._stream.handle)
+    def _start_copy(self, buffer: Buffer, values: Floats, stream: _Owned) -> Floats:
+        if (address := values.ctypes.data) != buffer.address:
+            _call(driver.cuMemcpyDtoHAsync, address, buffer.address, values.nbytes, stream.handle)
+        return values
+
+    def _twin(self, buffer: Buffer) -> Floats:
+        if buffer not in self._pinned:
+            self._pinned[buffer] = _pinned_array(buffer.shape)
+        return self._pinned[buffer]
+
+    def read(self, buffer: Buffer) -> Floats:
+        values = self._start_copy(buffer, np.empty(buffer.shape, np.float32), self._stream)
         self.wait()
         return values
 
-    def read(self, buffer: Buffer) -> Floats:
-        return self._copy_out(buffer, np.empty(buffer.shape, np.float32))
-
     def peek(self, buffer: Buffer) -> Floats:
-        if buffer not in self._pinned:
-            memory = _Owned(_call(driver.cuMemAllocHost, buffer.nbytes), driver.cuMemFreeHost)
-            raw: Any = (ctypes.c_char * buffer.nbytes).from_address(int(memory.handle))
-            raw.owner = memory  # the pinned pages last as long as any view of them
-            self._pinned[buffer] = np.frombuffer(raw, np.float32).reshape(buffer.shape)
-        return self._copy_out(buffer, self._pinned[buffer])
+        values = self._start_copy(buffer, self._twin(buffer), self._stream)
+        self.wait()
+        return values
+
+    def fetch(self, buffers: Iterable[Buffer], meanwhile: Callable[[], object]) -> list[Floats]:
+        _call(driver.cuEventRecord, self._computed.handle, self._stream.handle)
+        _call(driver.cuStreamWaitEvent, self._copies.handle, self._computed.handle, 0)
+        values = [self._start_copy(buffer, self._twin(buffer), self._copies) for buffer in buffers]
+        try:
+            meanwhile()
+        finally:
+            _call(driver.cuStreamSynchronize, self._copies.handle)
+        return values
 
     def bind(self, kernel: Kernel, region: Region, parameters: Buffer, **arrays: Any) -> Launch:
         tile = ptx.tile_for(kernel)
+        region = region._replace(shape=(-(-region.shape[0] // tile.run) * tile.run, region.shape[1]))
         boxes = self.upload(cut_tiles(region, tile.width, tile.height, 16).view(np.float32))
         return Launch(kernel, boxes, (boxes.address, *argument_words(kernel, parameters, arrays)))
 

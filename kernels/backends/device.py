@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from ..language import BLOCK, Kernel
 
 Floats = NDArray[np.float32]
 WIDTHS = {"field": 1, "plane": 1, "pairs": 2, "triples": 3}  # floats a cell, for what moves with the cell
-ARRAYS = (*WIDTHS, "whole", "table", "per_row")
+ARRAYS = (*WIDTHS, "whole", "table", "per_row", "row_table")
 
 
 class DeviceError(RuntimeError):
@@ -108,6 +108,10 @@ class Device(ABC):
     def zeros(self, *shape: int) -> Buffer: ...
 
     @abstractmethod
+    def mapped(self, *shape: int) -> Buffer:
+        """Zeros in main memory that kernels write to directly, so that peeking copies nothing."""
+
+    @abstractmethod
     def write(self, buffer: Buffer, values: ArrayLike, start: int = 0) -> None:
         """Copy values in, from the flat index `start` on."""
 
@@ -118,6 +122,10 @@ class Device(ABC):
     @abstractmethod
     def peek(self, buffer: Buffer) -> Floats:
         """The buffer's contents by the fastest route, valid until it is next computed or peeked."""
+
+    @abstractmethod
+    def fetch(self, buffers: Iterable[Buffer], meanwhile: Callable[[], object]) -> list[Floats]:
+        """Peek at several buffers. `meanwhile` may run kernels that leave them alone."""
 
     @abstractmethod
     def bind(self, kernel: Kernel, region: Region, parameters: Buffer, **arrays: Any) -> Any:

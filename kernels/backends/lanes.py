@@ -194,6 +194,21 @@ def _put_triple(builder: Any, field: Any, *parts: Any) -> None:
     _store(builder, field, _shuffle(builder, *halves, order))
 
 
+def _half_bits(builder: Any, value: Any) -> Any:
+    """Scaling lines the exponent up with a half float's. Not every CPU has an instruction for this."""
+    bits = builder.bitcast(builder.fmul(_splat(builder, value), _all(FLOATS, 2.0**-112)), INTS)
+    sign = builder.and_(builder.lshr(bits, _all(INTS, 16)), _all(INTS, 0x8000))
+    size = builder.lshr(builder.add(bits, _all(INTS, 0x1000)), _all(INTS, 13))
+    return builder.or_(sign, builder.and_(size, _all(INTS, 0x7FFF)))
+
+
+@_primitive(language.put_halves, types.none)
+def _put_halves(builder: Any, field: Any, values: Any) -> None:
+    halves = [_half_bits(builder, builder.extract_value(values, index)) for index in range(4)]
+    words = (builder.or_(low, builder.shl(high, _all(INTS, 16))) for low, high in (halves[:2], halves[2:]))
+    _put_pair(builder, field, *(builder.bitcast(word, FLOATS) for word in words))
+
+
 @_primitive(language.gather, lanes)
 def _gather(builder: Any, field: Any, column: Any, row: Any) -> Any:
     result = _all(FLOATS, 0.0)

@@ -19,11 +19,12 @@ class Tile(NamedTuple):
     width: int
     height: int
     threads: int
+    run: int = 1  # the cells of a column that a thread computes together, sharing their loads and addresses
 
 
 def tile_for(kernel: Kernel) -> Tile:
     """What one block computes. A staged kernel's scratch must fit 48 KB of shared memory."""
-    return Tile(32, 32, 256) if kernel.stages[1:] else Tile(64, 8, 256)
+    return Tile(32, 32, 256, 4) if kernel.stages[1:] else Tile(64, 8, 256)
 
 
 def with_constants(text: str, constants: dict[int, int]) -> str:

@@ -25,15 +25,20 @@ def entry(boxes, {names}):
 _SHARED = """
     memory = cuda.shared.array({floats}, types.float32)
     scratch = ctypes.cast(ctypes.pointer(memory), ctypes.POINTER(ctypes.c_float))"""
+# A column's last run overlaps the one before it, so that no run needs a test for its end.
 _SWEEP = """
-    index = uint32(thread)
-    while index < uint32({cells}):
-        down = uint32(index // uint32({width}))
-        across = uint32(index - down * uint32({width}))
-        x, y = int32(x0 + int32(across) - {behind}), int32(y0 + int32(down) - {behind})
-        if (x < int32(x1 + {ahead})) & (y < int32(y1 + {ahead})):
-            stage_{index}({arrays}, p)
+    index, height = uint32(thread), int32(y1 - y0 + {behind} + {ahead})
+    while index < uint32({runs}):
+        step = uint32(index // uint32({width}))
+        across, top = int32(index - step * uint32({width})), int32(step * uint32({run}))
+        x = int32(x0 + across - {behind})
+        if (x < int32(x1 + {ahead})) & (top < height):
+            top = min(top, int32(height - {run}))
+            first = int32(y0 + top - {behind}){cells}
         index = uint32(index + uint32({threads}))"""
+_CELL = """
+            y = first + {down}
+            stage_{index}({arrays}, p)"""
 
 
 def _at(field: Any, axis: int, cells: int) -> Any:
@@ -61,6 +66,16 @@ def _put_triple(field: Any, first: Any, second: Any, third: Any) -> None:
     field.data[0] = first
     field.data[1] = second
     field.data[2] = third
+
+
+def _half_bits(value: Any) -> Any:
+    bits = np.int64(libdevice.float_as_int(value * np.float32(2.0**-112)))
+    return ((bits >> 16) & 0x8000) | (((bits + 0x1000) >> 13) & 0x7FFF)
+
+
+def _put_halves(field: Any, values: Any) -> None:
+    field.data[0] = libdevice.int_as_float(np.int32(_half_bits(values[0]) | (_half_bits(values[1]) << 16)))
+    field.data[1] = libdevice.int_as_float(np.int32(_half_bits(values[2]) | (_half_bits(values[3]) << 16)))
 
 
 def _gather(field: Any, column: Any, row: Any) -> Any:
@@ -136,29 +151,32 @@ def _teach_compiler() -> None:
     extending.refresh_registries()
 
 
+def _scratch_shape(kernel: Kernel) -> tuple[int, int]:
+    tile = ptx.tile_for(kernel)
+    return tile.height + sum(kernel.margin), tile.width + sum(kernel.margin)
+
+
+def _cell_source(kernel: Kernel, index: int, down: int) -> str:
+    """One stage at one cell of a run. Its addresses are the first cell's plus a constant."""
+    rows, row = _scratch_shape(kernel)
+    corner = (kernel.margin[0] - kernel.stages[index].behind) * (row + 1) + down * row
+
+    def scratch(number: int) -> str:
+        return f"Field(scratch + int32(top * {row} + across) + {corner + number * row * rows}, {row})"
+
+    # The compiler would widen a bare int32 as if it had no sign.
+    cell = "pointer({address}, int64(int32(first * {row} + x * {width})))" + " + {row}" * down
+    return _CELL.format(down=down, index=index, arrays=source.arrays_record(kernel, scratch, cell))
+
+
 def _entry_source(kernel: Kernel) -> str:
-    tile, (behind, ahead) = ptx.tile_for(kernel), kernel.margin
-    row, rows = tile.width + behind + ahead, tile.height + behind + ahead
-    sweeps = []
-    for index, stage in enumerate(kernel.stages):
-        width, height = (side + stage.behind + stage.ahead for side in (tile.width, tile.height))
-        first = (behind - stage.behind) * (row + 1)
-
-        def scratch(number: int, first: int = first) -> str:
-            return f"Field(scratch + (down * {row} + across + {first + number * row * rows}), {row})"
-
-        sweeps.append(
-            _SWEEP.format(
-                index=index,
-                cells=width * height,
-                width=width,
-                behind=stage.behind,
-                ahead=stage.ahead,
-                threads=tile.threads,
-                arrays=source.arrays_record(kernel, scratch),
-            )
-        )
-    floats = source.scratch_count(kernel) * row * rows
+    tile, sweeps = ptx.tile_for(kernel), []
+    for index, (_, behind, ahead) in enumerate(kernel.stages):
+        width, height = tile.width + behind + ahead, tile.height + behind + ahead
+        cells = "".join(_cell_source(kernel, index, down) for down in range(tile.run))
+        shape = {"runs": width * -(-height // tile.run), "run": tile.run, "width": width, "threads": tile.threads}
+        sweeps.append(_SWEEP.format(cells=cells, behind=behind, ahead=ahead, **shape))
+    floats = source.scratch_count(kernel) * math.prod(_scratch_shape(kernel))
     return _ENTRY.format(
         names=", ".join(name for name, _ in source.arguments(kernel)),
         parameters=source.parameters_record(kernel),
@@ -179,7 +197,8 @@ def compile_kernel(kernel: Kernel) -> str:
     signature = types.void(types.CPointer(types.int32), *kinds)
     threads = ptx.tile_for(kernel).threads
     text, _ = compile_ptx(names["entry"], signature, cc=ptx.OLDEST_CHIP, launch_bounds=threads)
-    return _tidy(text)
+    # A staged kernel never writes an array that it reads, so the driver may share and reorder its loads.
+    return _tidy(text.replace("ld.global.f32", "ld.global.nc.f32") if kernel.stages[1:] else text)
 
 
 def _tidy(text: str) -> str:

@@ -71,8 +71,11 @@ def scratch_count(kernel: Kernel) -> int:
     return list(kernel.kinds.values()).count("scratch")
 
 
-def arrays_record(kernel: Kernel, scratch: Callable[[int], str]) -> str:
-    """The record that a stage gets at cell (x, y). `scratch(n)` spells the nth scratch field."""
+def arrays_record(kernel: Kernel, scratch: Callable[[int], str], cell: str) -> str:
+    """The record that a stage gets at cell (x, y). `scratch(n)` spells the nth scratch field.
+
+    `cell` spells the cell's pointer into an array, from its `{address}`, `{row}` length and `{width}` in floats.
+    """
     members, scratches = [], 0
     planes = [name for name, kind in kernel.kinds.items() if kind == "plane"]
     for name, kind in kernel.kinds.items():
@@ -82,13 +85,14 @@ def arrays_record(kernel: Kernel, scratch: Callable[[int], str]) -> str:
             "whole": f"Field(pointer({address}, 0), {row})",
             "table": f"pointer({address}, 0)",
             "per_row": f"pointer({address}, y)[0]",
+            "row_table": f"pointer({address}, y * {row})",
             "column": "columns(x)",
             "row": "float32(y)",
             "inside": "(x >= x0) & (x < x1) & (y >= y0) & (y < y1)",
             "scratch": scratch(scratches),
         }
         if kind in WIDTHS:
-            members.append(f"Field(pointer({address}, y * {row} + x * {WIDTHS[kind]}), {row})")
+            members.append(f"Field({cell.format(address=address, row=row, width=WIDTHS[kind])}, {row})")
         else:
             members.append(spellings[kind])
         scratches += kind == "scratch"

@@ -1,0 +1,91 @@
+"""The objects that a water brings with it: a seabed, spray and white water."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..sim.spray import ROW, drop_rows
+from ..sim.terrain import survey_nodes
+from . import meshes
+from .describe import Description
+from .nodes import ground
+from .nodes.builder import Tree
+from .nodes.modifier import set_numbers
+from .nodes.spray import build_spray, spray_material
+from .nodes.white_water import build_white_water
+from .parts import MODIFIER, material_of, modifier_tree, no_shadow_in_eevee, reel_of, scene_scale
+from .properties import is_water
+
+EFFECT = "swashline_effect"
+
+
+def _child(water: Any, name: str, material: Any) -> Any:
+    child = bpy.data.objects.new(f"{water.name} {name}", bpy.data.meshes.new(name))
+    child.parent, child.hide_select = water, True
+    child.data.materials.append(material)
+    water.users_collection[0].objects.link(child)
+    return child
+
+
+def _effect(water: Any, name: str, material: Any) -> Any:
+    """A child that is only a part of the water: it is hidden with it, and goes when it goes."""
+    child = _child(water, name, material)
+    child[EFFECT] = True
+    child.modifiers.new(MODIFIER, "NODES").node_group = Tree.group(f"Swashline {name}", "GeometryNodeTree").tree
+    no_shadow_in_eevee(child)
+    driver = child.driver_add("hide_render").driver
+    driver.type, hidden = "MAX", driver.variables.new().targets[0]
+    hidden.id, hidden.data_path = water, "hide_render"
+    return child
+
+
+def remove_orphans(scene: Any) -> None:
+    effects = [item for item in scene.objects if EFFECT in item and not (item.library or item.override_library)]
+    present = (water.swashline for water in bpy.data.objects if is_water(water) and water.users_collection)
+    owned = {child for settings in present for child in (settings.spray_object, settings.white_water_object)}
+    for item in set(effects) - owned:
+        bpy.data.objects.remove(item)
+
+
+def _drop_child(water: Any, name: str) -> None:
+    if child := getattr(water.swashline, name):
+        bpy.data.meshes.remove(child.data)
+
+
+def furnish_seabed(water: Any, description: Description) -> None:
+    """Where the terrain ends, the water needs ground under it."""
+    settings, (setup, made_up) = water.swashline, description
+    layout = setup.seabed.layout
+    rows, columns = survey_nodes(layout)
+    missing = made_up[np.ix_(rows, columns)]
+    if not missing.any():
+        _drop_child(water, "seabed")
+        return
+    if not (settings.seabed and settings.seabed.users_collection):
+        settings.seabed = _child(water, "Seabed", ground.shore_material(water, scene_scale(water)))
+    heights = np.minimum(setup.seabed.heights[np.ix_(rows, columns)], -0.2 * scene_scale(water)) - 0.03 * scene_scale(
+        water
+    )
+    kept = missing[1:, 1:] | missing[1:, :-1] | missing[:-1, 1:] | missing[:-1, :-1]
+    meshes.build_grid(settings.seabed.data, meshes.grid_points(layout.y[rows], layout.x[columns], heights), kept)
+
+
+def furnish_spray(water: Any, drops: int, fps: float) -> None:
+    settings = water.swashline
+    if not drops:
+        _drop_child(water, "spray_object")
+        return
+    if not (settings.spray_object and settings.spray_object.users_collection):
+        settings.spray_object = _effect(water, "Spray", spray_material())
+    spray = settings.spray_object
+    meshes.build_drops(spray.data, drop_rows(drops) * ROW)
+    build_spray(modifier_tree(spray), material_of(spray), reel_of(water), drop_rows(drops), fps)
+
+
+def furnish_white_water(water: Any, cell: float) -> None:
+    settings = water.swashline
+    if not (settings.white_water_object and settings.white_water_object.users_collection):
+        settings.white_water_object = _effect(water, "White Water", material_of(water))
+        build_white_water(modifier_tree(settings.white_water_object), water, spray_material())
+    set_numbers(modifier_tree(settings.white_water_object), {"Scene Scale": scene_scale(water), "Cell Size": cell})
