@@ -13,7 +13,7 @@ from .nodes import ground
 from .nodes.builder import Tree
 from .nodes.modifier import set_numbers
 from .nodes.spray import build_spray, spray_material
-from .nodes.white_water import build_white_water
+from .nodes.white_water import build_white_water, cycle_numbers
 from .parts import MODIFIER, material_of, modifier_tree, no_shadow_in_eevee, reel_of, scene_scale
 from .properties import is_water
 
@@ -83,9 +83,10 @@ def furnish_spray(water: Any, drops: int, fps: float) -> None:
     build_spray(modifier_tree(spray), material_of(spray), reel_of(water), drop_rows(drops), fps)
 
 
-def furnish_white_water(water: Any, cell: float) -> None:
+def furnish_white_water(water: Any, loop: float) -> None:
     settings = water.swashline
     if not (settings.white_water_object and settings.white_water_object.users_collection):
         settings.white_water_object = _effect(water, "White Water", material_of(water))
         build_white_water(modifier_tree(settings.white_water_object), water, spray_material())
-    set_numbers(modifier_tree(settings.white_water_object), {"Scene Scale": scene_scale(water), "Cell Size": cell})
+    scale = scene_scale(water)
+    set_numbers(modifier_tree(settings.white_water_object), {"Scene Scale": scale} | cycle_numbers(scale, loop))

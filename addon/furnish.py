@@ -36,7 +36,7 @@ def furnish(water: Any, description: Description, ocean: Ocean) -> None:
             build_far_waves(node.node_tree, ocean)
     children.furnish_seabed(water, description)
     children.furnish_spray(water, setup.drops, setup.fps)
-    children.furnish_white_water(water, layout.cell)
+    children.furnish_white_water(water, ocean.sea.loop)
     wet_ground.refresh(water, layout)
     apply_display(water)
 

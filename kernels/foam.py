@@ -85,7 +85,9 @@ def carry_foam(f: Carried, p: Ageing) -> None:
     foam = nearby(f.foam, right, up)
     gathering = clamp(0.5 * cells * outflow(f.u, f.v), -0.05, 0.05)
     bursting = p.dt * p.foam_rate * (mix(3.0, 1.0, covered) + 7.0 * foam * foam)
-    foam = max(min(foam * (1.0 + gathering * (1.0 - foam)) / (1.0 + bursting), 1.0), born)
+    foam = min(foam * (1.0 + gathering * (1.0 - foam)) / (1.0 + bursting), 1.0)
+    # It takes as long to form as the front takes to cross a cell, or its edge would jump from cell to cell.
+    foam = max(foam, min(foam + 2.8 * p.dt * p.lively / p.dx, born))
 
     # The pattern is let go where thick foam hides it, or where there is none to show it.
     hidden = 30.0 * born * born + 2.0 * (1.0 - ramp(foam, 0.0, 0.08)) + 0.25

@@ -1,6 +1,7 @@
 """Draws frames: the mesh's vertices and attributes at one moment."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,6 +70,7 @@ class Surface:
         }
         self._waves = device.upload(ocean.table(0.0, Controls()))
         self._chop = Chop(ocean, device, layout.y, layout.x)
+        self._prepared: tuple[float, Controls] | None = None
 
     def _solver_arrays(self) -> dict[str, Any]:
         names = [name for name, kind in draw_surface.kinds.items() if kind == "plane" or name == "head"]
@@ -78,14 +80,19 @@ class Surface:
         row, column = (ours.start - theirs.start for ours, theirs in parts)
         return {name: self.simulation.grid.view(name, row, column) for name in names}
 
+    def prepare(self, clock: float, controls: Controls) -> None:
+        """Send the waves of a moment to the device, unless they are there."""
+        if (clock, controls) != self._prepared:
+            table = self.simulation.wave_table() if self.simulation else self.ocean.table(clock, controls)
+            self.grid.device.write(self._waves, table)
+            self.grid.send(self.ocean.parameters(clock, controls))
+            self._chop.turn_to(table)
+            self._prepared = clock, replace(controls)
+
     def draw(self, clock: float, controls: Controls, meanwhile: Callable[[], object] = lambda: None) -> Frame:
         """The frame's arrays are overwritten by the next call. `meanwhile` runs while they are read back."""
-        grid, ocean = self.grid, self.ocean
-        table = self.simulation.wave_table() if self.simulation else ocean.table(clock, controls)
-        grid.device.write(self._waves, table)
-        grid.send(ocean.parameters(clock, controls))
-        self._chop.turn_to(table)
-        arrays = self._solver_arrays()
+        self.prepare(clock, controls)
+        grid, arrays = self.grid, self._solver_arrays()
         others = {"waves": self._waves} | self._chop.arrays | self.outputs
         grid.run(tuple(arrays.values()), lambda: [grid.launch(draw_surface, **arrays, **others)])
         return Frame(*(part[:, : grid.shape[1]] for part in grid.device.fetch(self.outputs.values(), meanwhile)))

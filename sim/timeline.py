@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..kernels.backends.device import Device
 from .arrays import Array
+from .controls import Controls
 from .devices import open_device, require_memory
 from .errors import BlowUpError, InputError
 from .floats import Fleet
@@ -139,10 +140,13 @@ class Timeline:
         if self.spray and seconds:
             self.spray.fly(seconds, index)
 
+    def _now(self) -> tuple[float, Controls]:
+        clock = self.simulation.clock if self.simulation else self.setup.clock_at(self.index)
+        return clock, self.setup.controls_at(self.index)
+
     def _draw(self) -> Frame:
         if self._frame is None:
-            clock = self.simulation.clock if self.simulation else self.setup.clock_at(self.index)
-            self._frame = self.surface.draw(clock, self.setup.controls_at(self.index))
+            self._frame = self.surface.draw(*self._now())
         return self._frame
 
     def _step(self) -> None:
@@ -160,6 +164,10 @@ class Timeline:
         self.index, self._frame = index, None
         if self.fleet:
             self.fleet.ride(self._draw(), index, seconds * controls.time_scale, controls.gravity)
+
+    def _step_on(self) -> None:
+        self._step()
+        self.surface.prepare(*self._now())
 
     @staticmethod
     def require_reachable(index: int) -> None:
@@ -182,10 +190,7 @@ class Timeline:
         self.seek(index)
         poses = self.fleet.poses if self.fleet else np.empty((0, 4, 4))
         drops = self.spray.drops() if self.spray else None
-        if step_on and self.simulation:
-            frame = self.surface.draw(self.simulation.clock, self.setup.controls_at(index), self._step)
-            return Moment(frame, drops, poses)
-        return Moment(self._draw(), drops, poses)
+        return Moment(self.surface.draw(*self._now(), self._step_on) if step_on else self._draw(), drops, poses)
 
     def save(self) -> State:
         parts = (part.save() for part in (self.simulation, self.spray, self.fleet) if part)

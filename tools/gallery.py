@@ -27,7 +27,7 @@ class Shot(NamedTuple):
 
 SHOTS = {
     "cove": Shot("Beach Break", 100),
-    "beach": Shot("Beach Break", 215, ((4, -3, 1.9), (-13, 50, -0.5)), 35),
+    "beach": Shot("Beach Break", 222, ((4, 0, 2.0), (-13, 50, -1.5)), 35),
     "headland": Shot("Beach Break", 120, ((22, 158, 46), (-36, 62, 0)), 32),
     "storm": Shot("Rocky Storm", 90, ((-8, 68, 5.5), (-42, 86, 3.0)), 35),
     "under-water": Shot("Calm Lagoon", 30, ((-21, 73, -1.9), (-31, 85, 1.2)), 14),
@@ -80,8 +80,8 @@ def render(name, shot, options):
     width = options.width // 2 if shot.frames > 1 else options.width
     scene.camera.data.lens, scene.render.engine, scene.eevee.use_raytracing = shot.lens, shot.engine, True
     scene.render.resolution_x, scene.render.resolution_y = width, width * 9 // 16
-    scene.cycles.samples, scene.eevee.taa_render_samples = options.samples // (2 if frames > 1 else 1), 6
-    scene.cycles.denoising_prefilter, scene.cycles.transparent_max_bounces = "FAST", 48
+    scene.cycles.samples, scene.eevee.taa_render_samples = options.samples // (2 if shot.frames > 1 else 1), 12
+    scene.cycles.denoising_prefilter, scene.cycles.transparent_max_bounces = "ACCURATE", 48
     scene.render.use_persistent_data, scene.render.use_motion_blur = frames > 1, shot.preset == "Rocky Storm"
     pictures = []
     with tempfile.TemporaryDirectory() as folder:
@@ -96,7 +96,7 @@ def render(name, shot, options):
             save_all=True,
             append_images=pictures[1:],
             duration=round(options.step * 1000 / 24),
-            quality=70,
+            quality=70 if shot.frames > 1 else 92,
         )
     else:
         pictures[0].save(options.output / f"{name}.jpg", quality=90)

@@ -8,6 +8,8 @@ import bpy
 
 from .layout import lay_out
 
+FLAT = (1.0, 1.0, 0.0)  # multiplying by this drops a vector's height
+
 _SOCKETS = {"VALUE": "Float", "VECTOR": "Vector", "RGBA": "Color", "SHADER": "Shader", "GEOMETRY": "Geometry"}
 
 
@@ -84,7 +86,7 @@ class Tree:
         return self.use(group, *borrowed.values(), name=name, label=name)
 
     def _borrow(self, wire: Wire) -> Wire:
-        name = wire.socket.name
+        name = wire.socket.node.label if wire.socket.node.type == "VALUE" else wire.socket.name
         assert self._borrowed.setdefault(name, wire).socket == wire.socket, f"two wires are named {name}"
         return self.input(name, _SOCKETS[wire.socket.type])
 
@@ -211,7 +213,7 @@ class Tree:
             self.feed(joined.socket.node.inputs[0], part)
         return joined
 
-    def switch(self, condition: Any, otherwise: Wire, chosen: Wire) -> Wire:
+    def switch(self, condition: Any, otherwise: Wire | None, chosen: Wire) -> Wire:
         """Only the side that is chosen is computed."""
         kind = {"VALUE": "FLOAT", "RGBA": "VECTOR"}.get(chosen.socket.type, chosen.socket.type)
         return self.node("GeometryNodeSwitch", condition, otherwise, chosen, input_type=kind)

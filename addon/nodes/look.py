@@ -3,12 +3,11 @@
 import math
 from typing import Any
 
-from .builder import Tree, Wire, shared
+from .builder import FLAT, Tree, Wire, shared
 from .foam import foam_group
 from .white_water import RAISED
 
 IOR = 1.333
-FLAT = (1.0, 1.0, 0.0)
 Outputs = dict[str, Wire]
 
 

@@ -2,69 +2,97 @@
 
 from typing import Any
 
-from .builder import Tree, Wire
+from .builder import FLAT, Tree, Wire
 
 THICK = 0.62  # foam under this lies flat
 SUBDIVISIONS = 2
 FLECKS = 5  # for each vertex of the skin
 RAISED = "white_water"  # the attribute by which the water's material knows this skin
+CYCLE, TRAVEL = 1.2, 4.0  # the seconds that a billow lasts and the metres that it rolls, at full scale
 
 
-def _billows(tree: Tree, place: Wire, time: Wire) -> Wire:
-    """Round lumps with creases between them, from about 0 to 1 in each part."""
-    total: Any = 0.0
-    for size, pace, share in ((1.5, 0.7, 1.6), (0.5, 1.3, 1.5)):
-        lumps = tree.noise(place / size + tree.vector(z=time * pace), 1.0, 1.0)["Color"]
-        total = tree.math("ABSOLUTE", lumps - 0.5) * share + total
-    return total
+def cycle_numbers(scale: float, loop: float) -> dict[str, float]:
+    """A whole number of billows' lives fits a loop, so that it has no seam."""
+    seconds = CYCLE * scale**0.5
+    count = max(round(loop / seconds), 1) if loop else 1000
+    return {"Cycle": loop / count if loop else seconds, "Cycles to Repeat": count}
 
 
-def _flecks(tree: Tree, skin: Wire, time: Wire, scale: Wire) -> Wire:
+def _skin(tree: Tree, water: Any, scale: Wire) -> dict[str, Wire]:
+    mesh = tree.node("GeometryNodeObjectInfo", water)["Geometry"]
+    with tree.section("How much each vertex is raised"):
+        spacing = tree.math("LENGTH", tree.attribute("spacing", "FLOAT_VECTOR")) / scale
+        room = tree.ramp(tree.attribute("depth") / scale, 0.01, 0.45) * tree.ramp(spacing, 2.5, 5, 1, 0)
+        mesh = tree.store(mesh, RAISED, tree.ramp(tree.attribute("foam"), THICK, 1.0) * room)
+    with tree.section("Only those faces"):
+        raised = tree.node("GeometryNodeFieldOnDomain", tree.attribute(RAISED), domain="FACE")
+        mesh = tree.node("GeometryNodeSeparateGeometry", mesh, tree.math("GREATER_THAN", raised, 0.01), domain="FACE")
+    with tree.section("The way that they roll"):
+        flow = tree.attribute("velocity", "FLOAT_VECTOR") * FLAT
+        flow = tree.node("GeometryNodeBlurAttribute", flow, data_type="FLOAT_VECTOR", Iterations=16)
+        mesh = tree.store(mesh, "heading", flow / (tree.math("LENGTH", flow) + scale * 0.4))
+        mesh = tree.node("GeometryNodeRemoveAttribute", mesh, Name="custom_normal")
+        return {"Skin": tree.node("GeometryNodeSubdivideMesh", mesh, SUBDIVISIONS)}
+
+
+def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
+    """Round lumps with creases between them. Two sets take turns, or the flow would draw them out for ever."""
+    with tree.section("Each place keeps its own time"):
+        place = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
+        now, total = time["Cycles"] + tree.noise(place, 0.12, 0.0) * 2, tree.vector()
+    for label, start in (("First set", 0.0), ("Second set", 0.5)):
+        with tree.section(label):
+            age = tree.math("FRACT", turn := now + start) - 0.5
+            seed = tree.math("FLOORED_MODULO", tree.math("FLOOR", turn), time["Repeat"]) + start
+            rolled = place - tree.attribute("heading", "FLOAT_VECTOR") * (age * TRAVEL) + tree.vector(z=seed * 7 + age)
+            for size, share in ((1.5, 1.7), (0.5, 1.6)):
+                lumps = tree.math("ABSOLUTE", tree.noise(rolled, 1 / size, 1.0)["Color"] - 0.5)
+                total = total + lumps * tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, share, 0)
+    lift = tree.math("MULTIPLY_ADD", total, (0.45, 0.45, 0.62), (-0.17, -0.17, -0.03))
+    return {"Lift": lift * tree.attribute(RAISED)}
+
+
+def _flecks(tree: Tree, skin: Wire, scale: Wire, time: Wire) -> dict[str, Wire]:
     """Drops that hop from the billows. Each is known by its place at rest, so it lasts from frame to frame."""
-    points = tree.node("GeometryNodeMeshToPoints", skin, tree.math("GREATER_THAN", tree.attribute(RAISED), 0.1))
-    points = tree.node("GeometryNodeDuplicateElements", points, Amount=FLECKS)
-    seed = tree.attribute("rest", "FLOAT_VECTOR") * (1.0, 1.0, 0.0) / scale
-    key = tree.math("FLOOR", seed * 40.0 + 0.37) + tree.vector(z=points["Duplicate Index"])
-    luck = tree.node("ShaderNodeTexWhiteNoise", key)
-    tufts = tree.noise(seed + tree.vector(z=time * 1.6), 1.7, 1.0)
-    vigour = tree.ramp(tufts, 0.42, 0.72, 0.2, 1.0) * tree.ramp(tree.attribute(RAISED), 0.1, 0.9) * scale
-    age = tree.math("FRACT", time * 1.7 + luck)
-    arc = age * (1 - age) * 4
-    throw = tree.math("MULTIPLY_ADD", luck["Color"], (0.5, 0.5, 0.42), (-0.25, -0.25, 0.0))
-    throw = throw * tree.vector(age + 0.3, age + 0.3, arc * luck["Color"].xyz()[2])
-    points = tree.node("GeometryNodeSetPosition", points, Offset=throw * vigour)
-    size = tree.remap(luck["Color"].xyz()[2], 0, 1, 0.03, 0.008) * tree.math("SQRT", arc * vigour * scale)
-    return tree.node("GeometryNodeSetPointRadius", points, Radius=size)
+    with tree.section("A few on each vertex"):
+        points = tree.node("GeometryNodeMeshToPoints", skin, tree.math("GREATER_THAN", tree.attribute(RAISED), 0.1))
+        points = tree.node("GeometryNodeDuplicateElements", points, Amount=FLECKS)
+        seed = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
+        key = tree.math("FLOOR", seed * 40.0 + 0.37) + tree.vector(z=points["Duplicate Index"])
+        luck = tree.node("ShaderNodeTexWhiteNoise", key)
+    with tree.section("In tufts"):
+        tufts = tree.noise(
+            seed + tree.vector(z=tree.math("PINGPONG", time["Cycles"], time["Repeat"] / 2) * 2), 1.7, 1.0
+        )
+        vigour = tree.ramp(tufts, 0.42, 0.72, 0.2, 1.0) * tree.ramp(tree.attribute(RAISED), 0.1, 0.9)
+    with tree.section("Their hop"):
+        age, upward = tree.math("FRACT", time["Cycles"] * 2 + luck), luck["Color"].xyz()[2]
+        arc = age * (1 - age) * 4
+        throw = tree.math("MULTIPLY_ADD", luck["Color"], (0.5, 0.5, 0.42), (-0.25, -0.25, 0.0))
+        throw = throw * tree.vector(age + 0.3, age + 0.3, arc * upward)
+        points = tree.node("GeometryNodeSetPosition", points, Offset=throw * (vigour * scale))
+        size = tree.remap(upward, 0, 1, 0.03, 0.008) * tree.math("SQRT", arc * vigour) * scale
+        return {"Flecks": tree.node("GeometryNodeSetPointRadius", points, Radius=size)}
+
+
+def _time(tree: Tree, cycle: Wire, repeat: Wire) -> dict[str, Wire]:
+    return {"Cycles": tree.attribute("clock") / cycle, "Repeat": repeat + 0}
 
 
 def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
     """`set_numbers` fills in the named Value nodes."""
     tree = Tree(group)
     tree.input("Geometry", "Geometry")
-    with tree.section("Thick foam, in finer faces"):
-        mesh = tree.node("GeometryNodeObjectInfo", water)["Geometry"]
-        foam, scale = tree.attribute("foam"), tree.value("Scene Scale", 1)
-        spacing = tree.math("LENGTH", tree.attribute("spacing", "FLOAT_VECTOR")) / tree.value("Cell Size", 1)
-        raised = tree.ramp(foam, THICK, 1.0) * tree.ramp(spacing, 2, 5, 1, 0)
-        mesh = tree.store(mesh, RAISED, raised * tree.ramp(tree.attribute("depth") / scale, 0.01, 0.45))
-        wanted = tree.node("GeometryNodeFieldOnDomain", tree.attribute(RAISED), domain="FACE")
-        mesh = tree.node("GeometryNodeSeparateGeometry", mesh, tree.math("GREATER_THAN", wanted, 0.01), domain="FACE")
-        mesh = tree.node("GeometryNodeSubdivideMesh", mesh, SUBDIVISIONS)
-    with tree.section("Billows, which tumble with the flow"):
-        drift = tree.attribute("drift", "FLOAT_VECTOR")
-        place = (tree.node("GeometryNodeInputPosition") - drift * 0.5) / scale
-        time = tree.attribute("clock") / tree.math("SQRT", scale)
-        billows = _billows(tree, place, time)
-        height = tree.value("White Water", 1)
-        lift = tree.math("MULTIPLY_ADD", billows, (0.45, 0.45, 0.62), (-0.17, -0.17, -0.03))
-        lift = lift * (tree.attribute(RAISED) * height * scale) + tree.vector(z=scale * 0.004)
-        mesh = tree.node("GeometryNodeRemoveAttribute", mesh, Name="custom_normal")
-        mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=lift)
-    with tree.section("Flecks"):
-        flecks = tree.node("GeometryNodeSetMaterial", _flecks(tree, mesh, time, scale), Material=fleck_material)
-        mesh = tree.join(mesh, flecks)
+    with tree.section("Set by Swashline"):
+        scale, height = tree.value("Scene Scale", 1), tree.value("White Water", 1)
+        time = tree.part("Billow Time", _time, tree.value("Cycle", CYCLE), tree.value("Cycles to Repeat", 1))
+    with tree.section("Billows"):
+        lift = tree.part("Billows", _billows, scale, time) * height + (0.0, 0.0, 0.004)
+        skin = tree.node("GeometryNodeSetPosition", tree.part("Thick Foam", _skin, water, scale), Offset=lift * scale)
+        flecks = tree.part("Flecks", _flecks, skin, scale, time)
+        mesh = tree.join(skin, tree.node("GeometryNodeSetMaterial", flecks, Material=fleck_material))
     with tree.section("Only where it is seen"):
         hidden = tree.node("GeometryNodeIsViewport") * tree.math("LESS_THAN", tree.value("Viewport Detail", 0), 0.5)
         shown = tree.math("GREATER_THAN", height, 0) * (1 - hidden) * (1 - tree.value("Under Water", 0))
-        mesh = tree.node("GeometryNodeSwitch", shown, None, mesh, input_type="GEOMETRY")
+        mesh = tree.switch(shown, None, mesh)
     tree.finish(Geometry=mesh)
