@@ -8,7 +8,6 @@ import numpy as np
 from ..sim.seabed import Layout
 from ..sim.surface import Frame
 from .nodes import ground
-from .nodes.builder import Tree
 from .parts import reel_of, scene_scale
 from .properties import linked
 
@@ -42,11 +41,8 @@ def refresh(water: Any, layout: Layout) -> None:
 
 
 def add(water: Any, materials: list[Any]) -> None:
-    """A new group passes the shader through until it is refreshed."""
     settings = water.swashline
-    if not settings.wet_group:
-        tree = Tree.group(ground.WET_GROUND)
-        settings.wet_group = tree.finish(Shader=tree.input("Shader", "Shader"))
+    settings.wet_group = settings.wet_group or ground.new_wet_ground()
     for material in materials:
         ground.add_wet_ground(material, settings.wet_group)
 

@@ -206,6 +206,18 @@ def test_white_water_rises_from_thick_foam_and_needs_no_new_bake(scene, tmp_path
     assert skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).hide_render
 
 
+@pytest.mark.parametrize("bake", [False, True])
+def test_wet_ground_is_darker(scene, tmp_path, bake):
+    stage(scene)
+    water = add_water(cache_dir=str(tmp_path))
+    if bake:
+        bpy.ops.swashline.bake()
+    water.visible_camera = water.swashline.white_water_object.visible_camera = False
+    wet = render(scene, 3, tmp_path)
+    bpy.ops.swashline.wet_ground(remove=True)
+    assert ((render(scene, 3, tmp_path) - wet)[..., 0] > 15).mean() > 0.05
+
+
 def test_water_casts_shadows_in_cycles_alone(scene):
     water = add_water()
     for engine in ("EEVEE", "CYCLES", "EEVEE"):

@@ -29,7 +29,7 @@ SHOTS = {
     "cove": Shot("Beach Break", 100),
     "beach": Shot("Beach Break", 222, ((4, 0, 2.0), (-13, 50, -1.5)), 35),
     "headland": Shot("Beach Break", 120, ((22, 158, 46), (-36, 62, 0)), 32),
-    "storm": Shot("Rocky Storm", 90, ((-8, 68, 5.5), (-42, 86, 3.0)), 35),
+    "storm": Shot("Rocky Storm", 100, ((-8, 68, 5.5), (-42, 86, 3.0)), 35),
     "under-water": Shot("Calm Lagoon", 30, ((-21, 73, -1.9), (-31, 85, 1.2)), 14),
     "boat": Shot("Calm Lagoon", 240, ((58, 90, 12), (32, 108, 0)), 32),
     "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),

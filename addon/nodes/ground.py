@@ -34,12 +34,23 @@ def _image(tree: Tree, source: Wetness, layer: str, place: Wire) -> Wire:
     return wire
 
 
-def build_wet_ground(group: Any, source: Wetness) -> None:
-    group.animation_data_clear()
-    tree = Tree(group)
+def _inputs(tree: Tree) -> tuple[Wire, Wire, Wire]:
     shader = tree.input("Shader", "Shader")
     darkening = tree.input("Darkening", "Float", 0.52, "How much darker wet ground is", 1)
     gloss = tree.input("Gloss", "Float", 1.0, "How much freshly wet ground shines", 1)
+    return shader, darkening, gloss
+
+
+def new_wet_ground() -> Any:
+    """It passes the shader through until it is built."""
+    tree = Tree.group(WET_GROUND)
+    return tree.finish(Shader=_inputs(tree)[0])
+
+
+def build_wet_ground(group: Any, source: Wetness) -> None:
+    group.animation_data_clear()
+    tree = Tree(group)
+    shader, darkening, gloss = _inputs(tree)
     layout, scale = source.layout, source.scale
     with tree.section("Where this is in the water's grid"):
         place = tree.node("ShaderNodeTexCoord", object=source.water)["Object"]

@@ -17,7 +17,7 @@ def spray_material() -> Any:
         # Both at full strength, in place of the many bounces that make real spray white.
         sides = (tree.node(kind, (0.82, 0.83, 0.84)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
         lit, ray = tree.node("ShaderNodeAddShader", *sides), tree.node("ShaderNodeLightPath")
-        passing = tree.math("MAXIMUM", ray["Is Shadow Ray"] * 0.93, ray["Is Diffuse Ray"])
+        passing = tree.math("MAXIMUM", ray["Is Shadow Ray"] * 0.84, ray["Is Diffuse Ray"])
         tree.add("ShaderNodeOutputMaterial", tree.mix(lit, tree.node("ShaderNodeBsdfTransparent", 1.0), passing))
     tree.finish()
     return material
