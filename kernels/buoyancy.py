@@ -12,7 +12,7 @@ Vector = tuple[float, float, float]
 # Columns of a body's state, of its constants, and of a box.
 CENTRE, VELOCITY, SPIN, AXES, STATE_COLUMNS = 0, 3, 6, 9, 18
 MASS, VOLUME, INERTIA, DRAG, DAMPING, PACE, GUIDED, LINE, ANCHOR, CONSTANT_COLUMNS = 0, 1, 2, 5, 6, 7, 8, 9, 10, 12
-OFFSET, SIZE, BOX_COLUMNS = 0, 3, 6
+OFFSET, SIZE = 0, 3
 ADDED_MASS = 0.5  # of the displaced water
 
 

@@ -22,18 +22,18 @@ class Shot(NamedTuple):
     view: tuple = demo.VIEW
     lens: float = 30
     engine: str = "CYCLES"
-    frames: int = 1  # more makes an animation, of every third frame at half the size
+    frames: int = 1  # more makes an animation, of every second frame at half the size
 
 
 SHOTS = {
     "cove": Shot("Beach Break", 100),
     "beach": Shot("Beach Break", 222, ((4, 0, 2.0), (-13, 50, -1.5)), 35),
     "headland": Shot("Beach Break", 120, ((22, 158, 46), (-36, 62, 0)), 32),
-    "storm": Shot("Rocky Storm", 100, ((-8, 68, 5.5), (-42, 86, 3.0)), 35),
+    "storm": Shot("Rocky Storm", 84, ((2, 60, 7.0), (-42, 86, 3.0)), 35),
     "under-water": Shot("Calm Lagoon", 30, ((-21, 73, -1.9), (-31, 85, 1.2)), 14),
     "boat": Shot("Calm Lagoon", 240, ((58, 90, 12), (32, 108, 0)), 32),
     "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),
-    "surf": Shot("Beach Break", 40, frames=32),
+    "surf": Shot("Beach Break", 40, frames=64),
 }
 
 
@@ -109,7 +109,7 @@ def main():
     parser.add_argument("--width", type=int, default=1280)
     parser.add_argument("--samples", type=int, default=10)
     parser.add_argument("--frames", type=int, help="render a run of this many frames of each")
-    parser.add_argument("--step", type=int, default=3, help="between the frames of a run")
+    parser.add_argument("--step", type=int, default=2, help="between the frames of a run")
     options = parser.parse_args()
     options.output.mkdir(parents=True, exist_ok=True)
     swashline.register()

@@ -54,8 +54,13 @@ def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
 
 def _flecks(tree: Tree, skin: Wire, scale: Wire, time: Wire) -> dict[str, Wire]:
     """Drops that hop from the billows. Each is known by its place at rest, so it lasts from frame to frame."""
+    with tree.section("Near the camera, or a long coast would have millions"):
+        camera = tree.node("GeometryNodeInputActiveCamera")
+        eye = tree.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE")["Location"]
+        distance = tree.math("DISTANCE", tree.attribute("rest", "FLOAT_VECTOR") * FLAT, eye) / scale
+        strength = tree.ramp(tree.attribute(RAISED), 0.1, 0.9) * tree.ramp(distance, 80, 200, 1, 0)
     with tree.section("A few on each vertex"):
-        points = tree.node("GeometryNodeMeshToPoints", skin, tree.math("GREATER_THAN", tree.attribute(RAISED), 0.1))
+        points = tree.node("GeometryNodeMeshToPoints", skin, tree.math("GREATER_THAN", strength, 0))
         points = tree.node("GeometryNodeDuplicateElements", points, Amount=FLECKS)
         seed = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
         key = tree.math("FLOOR", seed * 40.0 + 0.37) + tree.vector(z=points["Duplicate Index"])
@@ -64,7 +69,7 @@ def _flecks(tree: Tree, skin: Wire, scale: Wire, time: Wire) -> dict[str, Wire]:
         tufts = tree.noise(
             seed + tree.vector(z=tree.math("PINGPONG", time["Cycles"], time["Repeat"] / 2) * 2), 1.7, 1.0
         )
-        vigour = tree.ramp(tufts, 0.42, 0.72, 0.2, 1.0) * tree.ramp(tree.attribute(RAISED), 0.1, 0.9)
+        vigour = tree.ramp(tufts, 0.42, 0.72, 0.2, 1.0) * strength
     with tree.section("Their hop"):
         age, upward = tree.math("FRACT", time["Cycles"] * 2 + luck), luck["Color"].xyz()[2]
         arc = age * (1 - age) * 4

@@ -1,13 +1,20 @@
 """Frames in Blender, against its Ocean modifier with foam at the same number of vertices."""
 
+import contextlib
 import itertools
 import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from functools import cache
 
-from .common import median_seconds, ms, row
+import numpy as np
+from swashline.sim.cove import COVE
+from swashline.sim.seabed import Layout
+
+from ..data import MissingDataError
+from .common import SCENES, bed_of, median_seconds, ms, row
 
 _FIRST_FRAME = """
 import os, time, bpy, swashline
@@ -44,21 +51,38 @@ def _ocean(resolution):
     return seconds, len(cube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices)
 
 
-def _water_with(vertices):
-    """The demo cove in 0.5 m cells, grown until its mesh, horizon included, has that many vertices."""
+def _water_with(vertices, name):
+    """A scene in 0.5 m cells, grown until its mesh, horizon included, has that many vertices."""
     import bpy
-    from swashline.addon.describe import layout_of
+    from swashline.addon import create, meshes
 
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.swashline.add_demo()
+    side = next(side for side in itertools.count(200) if np.prod(Layout((side, side), 0.5).mesh_shape) >= vertices)
+    if name == "cove":
+        bpy.ops.swashline.add_demo()
+    else:
+        (bed, direction), axis = bed_of(name, side + 2), (np.arange(side + 2) - (side + 1) / 2) * 0.5
+        terrain = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+        bpy.context.collection.objects.link(terrain)
+        meshes.build_grid(terrain.data, meshes.grid_points(axis, axis, bed))
+        create.add_water(bpy.context, [terrain], replace(COVE, centre=(0, 0), direction=direction))
     bpy.ops.swashline.wet_ground(remove=True)
     water, scene = bpy.context.object, bpy.context.scene
-    water.swashline.device, water.swashline.warm_up, scene.frame_end = "CPU", 1, 41
-    for side in itertools.count(100):
-        water.swashline.size = side, side
-        rows, columns = layout_of(water, scene).mesh_shape
-        if rows * columns >= vertices:
-            return water, scene
+    water.swashline.device, water.swashline.size, scene.frame_end = "CPU", (side / 2, side / 2), 41
+    return water, scene
+
+
+def _three_ways(water, scene):
+    import bpy
+
+    yield "Live CPU frame", "20x", _frame_seconds(scene, 9)
+    with tempfile.TemporaryDirectory() as water.swashline.cache_dir:
+        with contextlib.redirect_stdout(None):
+            bpy.ops.swashline.bake()
+        yield "Baked playback", "15x", _frame_seconds(scene, 9)
+        bpy.ops.swashline.free_bake()
+    water.swashline.mode = "INSTANT"
+    yield "Instant CPU frame", "25x", _frame_seconds(scene, 9)
 
 
 def in_blender():
@@ -67,26 +91,11 @@ def in_blender():
 
     baselines = [_ocean(resolution) for resolution in (23, 32)]
     swashline.register()
-    for theirs, vertices in baselines:
-        water, scene = _water_with(vertices)
-
-        def report(name, target, scene=scene, theirs=theirs, vertices=vertices):
-            ours = _frame_seconds(scene, 9)
-            row(
-                f"{name} in Blender, {round(vertices**0.5)}² vertices",
-                ms(ours),
-                f"Ocean {ms(theirs)}",
-                theirs / ours,
-                target,
-            )
-
-        report("Live CPU frame", "20x")
-        with tempfile.TemporaryDirectory() as water.swashline.cache_dir:
-            bpy.ops.swashline.bake()
-            report("Baked playback", "15x")
-            bpy.ops.swashline.free_bake()
-        water.swashline.mode = "INSTANT"
-        report("Instant CPU frame", "25x")
+    for (theirs, vertices), name in itertools.product(baselines, SCENES):
+        with contextlib.suppress(MissingDataError):
+            for measure, target, ours in _three_ways(*_water_with(vertices, name)):
+                label = f"{measure} in Blender, {round(vertices**0.5)}² vertices, {name}"
+                row(label, ms(ours), f"Ocean {ms(theirs)}", theirs / ours, target)
     bpy.ops.wm.read_homefile()
     swashline.unregister()
 

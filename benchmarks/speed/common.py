@@ -12,6 +12,8 @@ from swashline.sim.setup import Setup
 
 from ..data import COASTS, MissingDataError, coast
 
+SCENES = ("cove", *COASTS, "basin")
+
 
 def median_seconds(action, repeats, warm=2):
     times = []
@@ -43,7 +45,7 @@ def bed_of(scene, side):
     ][2]
 
 
-def setups(side, scenes=("cove", *COASTS, "basin"), **settings):
+def setups(side, scenes=SCENES, **settings):
     for scene in scenes:
         try:
             bed, direction = bed_of(scene, side)
