@@ -22,7 +22,7 @@ from ..sim.ocean import Ocean
 from . import live, parts, wet_ground
 from .describe import Description, describe, frame_range
 from .floats import key_floats, unkey_floats
-from .furnish import furnish
+from .furnish import furnish, stop_playback
 from .worker import expose_openimageio
 
 
@@ -158,6 +158,7 @@ def retime(water: Any) -> None:
 def free(water: Any) -> Path | None:
     """Go back to live water. Returns the bake's folder if it was another file's, and so is kept."""
     playing, owned = folder_of(water), _owned_folders(water)
+    stop_playback(water)
     _detach(water)
     unkey_floats(water)
     for folder in owned:

@@ -10,9 +10,24 @@ from .describe import Description
 from .nodes import water_material
 from .nodes.far_waves import build_far_waves
 from .nodes.modifier import PLAYBACK, set_numbers
-from .nodes.playback import build_playback
+from .nodes.playback import Reel, build_playback
+from .nodes.spray import build_spray
 from .parts import material_of, modifier_tree, named_node, reel_of, scale_for, scene_scale
 from .properties import DETAIL_LEVELS
+
+
+def _set_playback(water: Any, reel: Reel | None) -> None:
+    if node := named_node(modifier_tree(water), PLAYBACK):
+        old = {inner.node_tree for inner in node.node_tree.nodes if inner.type == "GROUP"}
+        build_playback(node.node_tree, reel)
+        bpy.data.batch_remove([group for group in old if not group.users])
+
+
+def stop_playback(water: Any) -> None:
+    """So that no node reports the frames of a freed bake as missing."""
+    _set_playback(water, None)
+    if spray := water.swashline.spray_object:
+        build_spray(modifier_tree(spray), material_of(spray), None, 0, 0)
 
 
 def furnish(water: Any, description: Description, ocean: Ocean) -> None:
@@ -22,10 +37,8 @@ def furnish(water: Any, description: Description, ocean: Ocean) -> None:
     meshes.build_water(water.data, setup.seabed, baked=reel is not None)
     water.data["scale"] = scale_for(ocean.height, layout.cell)
     water.data["time_scale"] = start.time_scale
-    if node := named_node(tree := modifier_tree(water), PLAYBACK):
-        old = {inner.node_tree for inner in node.node_tree.nodes if inner.type == "GROUP"}
-        build_playback(node.node_tree, reel)
-        bpy.data.batch_remove([group for group in old if not group.users])
+    _set_playback(water, reel)
+    if tree := modifier_tree(water):
         set_numbers(tree, {"Rows": layout.mesh_shape[0], "Columns": layout.mesh_shape[1]})
     if material := material_of(water):
         wind = (setup.sea.wind or setup.sea).direction

@@ -62,9 +62,13 @@ def test_baked_water_is_the_live_water(scene, tmp_path, start, fps, base):
         ), (name, frame)
 
 
-def test_a_blocking_bake_prints_its_progress(tmp_path, capsys):
-    baked(tmp_path / "a.blend")
-    assert "6 of 6 on " in capsys.readouterr().out
+def test_baking_and_freeing_print_progress_and_no_alarm(tmp_path):
+    add_water(spray=True, spray_particles=2000)
+    save(tmp_path / "a.blend")
+    script = "import swashline; swashline.register(); bpy.ops.wm.open_mainfile(filepath=sys.argv[1])"
+    log = in_plain_blender(f"{script}\nbpy.ops.swashline.bake(); bpy.ops.swashline.free_bake()", tmp_path / "a.blend")
+    assert "6 of 6 on " in log
+    assert "missing" not in log
 
 
 def test_offset_and_speed(tmp_path):

@@ -2,11 +2,14 @@
 
 import time
 import tracemalloc
+from dataclasses import replace
 
 import numba
 import numpy as np
 from swashline.sim import Simulation
+from swashline.sim.arrays import resample
 from swashline.sim.fit import CELLS
+from swashline.sim.seabed import Layout, continued
 from swashline.sim.timeline import Timeline
 
 from .. import reference_step as reference
@@ -99,7 +102,10 @@ def _step_and_bytes(setup):
 def growth():
     sides = round(CELLS**0.5), round((10 * CELLS) ** 0.5)
     _step_and_bytes(next(setups(64))[1])  # loads the kernels
-    for (scene, small), (_, large) in zip(*map(setups, sides), strict=True):
+    for scene, small in setups(sides[0]):
+        axes = [(np.linspace(0, 1, side),) * 2 for side in sides]  # the same coast, stretched
+        bed = resample(small.seabed.heights[small.seabed.layout.domain], *axes)
+        large = replace(small, seabed=continued(bed, Layout(bed.shape, CELL)))
         seconds, memory = _step_and_bytes(large) / _step_and_bytes(small)
         row(f"Ten times the default cells, CPU, {scene}", f"{seconds:.1f}x a step, {memory:.1f}x memory", target="10x")
     small, large = (our_step(side, "cpu") for side in sides)
