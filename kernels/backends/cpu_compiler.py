@@ -35,8 +35,11 @@ def entry(arguments, box, scratch):
 _SWEEP = """
         y = line + {ahead}
         if y >= y0 - {behind}:
-            for x in range(x0 - {overhang}, x1 + {overhang}, LANES):
+            for x in range(x0 - {overhang}, x1 + {overhang}, LANES):{fetches}
                 stage_{index}({arrays}, p)"""
+# A kernel reads more arrays at once than the hardware's own prefetcher follows.
+_FETCH = """
+                prefetch(pointer(a_{name}, (y + 2) * row_{first} + x))"""
 _THREADS = """
 @njit(forceinline=True)
 def work(function, arguments, boxes, count, scratch, ticket):
@@ -99,9 +102,12 @@ def tile_function(kernel: Kernel) -> Any:
         offset = f"({row}) * {SCRATCH_ROW} + x - x0 + {2 * language.BLOCK}"
         return f"Field(pointer(scratch, {offset}), {SCRATCH_ROW})"
 
+    planes = [name for name, kind in kernel.kinds.items() if kind == "plane"] if kernel.stages[1:] else []
+    fetches = "".join(_FETCH.format(name=name, first=planes[0]) for name in planes)
     sweeps = "".join(
         _SWEEP.format(
             index=index,
+            fetches="" if index else fetches,
             behind=stage.behind,
             ahead=stage.ahead,
             overhang=lanes.LANES if stage.behind or stage.ahead else 0,

@@ -274,6 +274,11 @@ def pointer(address: int, offset: int) -> Any:
     raise NotImplementedError
 
 
+def prefetch(place: Any) -> None:
+    """Start fetching a cache line. The address need not be valid."""
+    raise NotImplementedError
+
+
 def word(address: int, index: int) -> int:
     """The int64 at `index` from a byte address."""
     raise NotImplementedError
@@ -296,6 +301,11 @@ def _columns(builder: Any, first: Any) -> Any:
 @_primitive(pointer, types.CPointer(types.float32))
 def _pointer(builder: Any, address: Any, offset: Any) -> Any:
     return builder.gep(builder.inttoptr(address, FLOAT.as_pointer()), [offset])
+
+
+@_primitive(prefetch, types.none)
+def _prefetch(builder: Any, place: Any) -> None:
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), builder.bitcast(place, cgutils.voidptr_t), INT(0), INT(2), INT(1))
 
 
 @_primitive(word, types.int64)
