@@ -1,6 +1,6 @@
 """Swashline turns a terrain into a living coast."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def register() -> None:

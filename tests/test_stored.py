@@ -39,3 +39,12 @@ def test_a_stored_job_extends_from_its_checkpoint(water):
     assert bake(replace(job, frames=3), "cpu", seen.append)
     assert seen[0].done == 2
     assert job.cache.read(2).position == pytest.approx(job.cache.read(1).position, abs=0.05)
+
+
+def test_baking_a_stored_bake_again_keeps_its_frames_and_names_its_folder(water):
+    folder = bakes.folder_of(water)
+    before = {path: path.stat().st_mtime_ns for path in folder.glob("*.exr")}
+    select(water)
+    bpy.ops.swashline.bake()
+    assert {path: path.stat().st_mtime_ns for path in folder.glob("*.exr")} == before
+    assert Path(bpy.path.abspath(water.swashline.bake.folder_link.filepath)) == folder
