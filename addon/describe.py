@@ -154,7 +154,7 @@ def _body_tracks(item: Any, role: str, frames: range, unit: float) -> Tracks:
 def _bodies(copy: Any, roles: dict[Any, str], to_water: Array, frames: range, unit: float) -> list[Body]:
     graph, shapes = copy.view_layers[0].depsgraph, {}
     for item in roles:
-        matrix = np.array(item.evaluated_get(graph).matrix_world)
+        matrix = np.array(item.evaluated_get(graph).matrix_world, float)
         if not np.linalg.det(matrix):
             raise InputError(
                 f"'{item.name}' has a scale of zero at frame {frames[0]}. Keyframe its render visibility instead."

@@ -27,7 +27,7 @@ def sample_water(water: Any, points: ArrayLike, frame: float | None = None) -> W
             surface = surface.towards(cache.read(math.ceil(time) % settings.bake.frames), time % 1)
     else:
         surface, layout = live.moment_at(water, scene, frame).frame, layout_of(water, scene)
-    matrix = np.array(water.matrix_basis)
+    matrix = np.array(water.matrix_basis, float)
     turn, origin = matrix[:3, :3], matrix[:3, 3]
     height, normal, velocity = sample(surface, layout, (checked_points(points) - origin) @ np.linalg.inv(turn).T)
     return WaterSample(origin[2] + turn[2, 2] * height, normal @ turn.T / turn[2, 2], pace * velocity @ turn.T)

@@ -97,7 +97,7 @@ def triangles_of(copy: Any, objects: list[Any], to_space: Array, paints: tuple[s
     for instance in copy.view_layers[0].depsgraph.object_instances:
         item, owner = instance.object, instance.parent if instance.is_instance else instance.object
         if item.type == "MESH" and owner.original in objects and len(item.data.polygons):
-            parts.append(_triangles(item, item.data, to_space @ np.array(instance.matrix_world), paints))
+            parts.append(_triangles(item, item.data, to_space @ np.array(instance.matrix_world, float), paints))
     if not parts:
         names = ", ".join(f"'{item.name}'" for item in objects[:3])
         raise InputError(f"{names} has no faces. Use a mesh with a surface.")
@@ -112,9 +112,9 @@ def triangles_of(copy: Any, objects: list[Any], to_space: Array, paints: tuple[s
 def matrices_of(copy: Any, objects: list[Any], frames: range) -> dict[Any, Array]:
     """Each object's world matrix at each frame, or once if nothing moves it."""
     graph, moving = copy.view_layers[0].depsgraph, [item for item in objects if is_animated(item)]
-    found = {item: [np.array(item.evaluated_get(graph).matrix_world)] for item in objects}
+    found = {item: [np.array(item.evaluated_get(graph).matrix_world, float)] for item in objects}
     for frame in frames[1:] if moving else ():
         copy.frame_set(frame)
         for item in moving:
-            found[item].append(np.array(item.evaluated_get(graph).matrix_world))
+            found[item].append(np.array(item.evaluated_get(graph).matrix_world, float))
     return {item: np.array(matrices) for item, matrices in found.items()}
