@@ -46,7 +46,7 @@ def attribute(item, name="position", frame=None):
     if frame is not None:
         bpy.context.scene.frame_set(int(frame // 1), subframe=frame % 1)
     layer = item.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.attributes[name]
-    values = np.empty((len(layer.data), WIDTHS.get(name, 1)), np.float32)
+    values = np.empty((len(layer.data), 3 if layer.data_type == "FLOAT_VECTOR" else 1), np.float32)
     layer.data.foreach_get("vector" if values.shape[1] == 3 else "value", values.ravel())
     return values
 

@@ -71,6 +71,16 @@ def test_baking_and_freeing_print_progress_and_no_alarm(tmp_path):
     assert "missing" not in log
 
 
+def test_half_size_attributes_play_on_their_own_vertices(tmp_path):
+    water = baked(tmp_path / "a.blend", wave_height=1.2)
+    expected = bakes.cache_of(water).read(3)
+    kept = np.s_[:-1:2, :-1:2]
+    for name, values in (("tracer", expected.tracer[..., None]), ("drift", expected.drift)):
+        played = attribute(water, name, 4).reshape(*values.shape[:2], -1)[..., : values.shape[2]]
+        assert values.max() > 0.1
+        assert played[kept] == pytest.approx(values[kept], abs=1e-6)
+
+
 def test_offset_and_speed(tmp_path):
     water = baked(tmp_path / "a.blend")
     expected = attribute(water, frame=3)

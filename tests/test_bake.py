@@ -41,6 +41,8 @@ def test_baked_frames_match_live_ones(tmp_path, device):
     assert np.linalg.norm(live.position - baked.position, axis=-1).max() < 2e-3
     assert abs(live.foam - baked.foam).max() < 0.005
     assert abs(live.velocity - baked.velocity).max() < 0.033
+    assert abs(live.drift - baked.drift)[:-1:2, :-1:2].max() < 0.008 < live.drift.max()
+    assert abs(live.tracer - baked.tracer)[:-1:2, :-1:2].max() < 0.008 < live.tracer.max()
 
 
 def test_a_lake_far_above_the_sea_keeps_its_millimetres(tmp_path):
