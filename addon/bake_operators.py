@@ -1,7 +1,6 @@
 """The buttons that bake a water and free it."""
 
 import time
-from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -9,7 +8,7 @@ import bpy
 from ..sim.devices import open_device
 from ..sim.errors import USER_ERRORS, InputError
 from ..sim.job import LOG_FILE
-from ..sim.progress import Progress, printer
+from ..sim.progress import Progress, Report, printer
 from . import bakes, first_use, live
 from .operators import WaterAction, water_in
 from .properties import waters
@@ -38,7 +37,7 @@ class Baking:
         minutes, seconds = divmod(round(state["seconds_left"]), 60)
         return state["done"] / state["total"], f"{state['done']} of {state['total']}, {minutes}:{seconds:02} left"
 
-    def wait(self, report: Callable[[Progress], object]) -> None:
+    def wait(self, report: Report) -> None:
         """Block until the bake ends, or is interrupted."""
         try:
             going = True

@@ -11,7 +11,7 @@ from mathutils import Vector, noise
 from ..sim.cove import COVE, ROCKS, cove, terrain_axis
 from . import checks, create, meshes
 from .describe import metres_per_unit
-from .nodes.builder import Tree
+from .nodes.builder import FLAT, Tree
 
 SUN_HEIGHT, SUN_BEARING = math.radians(38), math.radians(115)  # from +y towards +x
 VIEW = (27.0, -13.0, 9.0), (-22.0, 52.0, -2.5)
@@ -73,7 +73,7 @@ def light(context: Any) -> None:
         # EEVEE falls back on the world wherever it cannot find the seabed on screen.
         sky = tree.mix(sky, (0.42, 0.33, 0.2), tree.ramp(sight.xyz()[2], -0.12, -0.02, 1, 0))
     with tree.section("Clouds"):
-        billows = tree.noise(sight * (1.0, 1.0, 0.0) / (up + 0.09), 0.75, 5.0, 0.58, flat=True)
+        billows = tree.noise(sight * FLAT / (up + 0.09), 0.75, 5.0, 0.58, flat=True)
         cover = tree.ramp(billows, 0.54, 0.74) * tree.ramp(up, 0.01, 0.09) * 0.85
         tree.add(
             "ShaderNodeOutputWorld", tree.node("ShaderNodeBackground", tree.mix(sky, (0.98, 0.97, 0.96), cover), 1.0)

@@ -16,7 +16,7 @@ from ..sim.setup import Body, Setup, Tracks
 from ..sim.terrain import seabed_under
 from ..sim.timeline import require_room
 from .floats import own_motion
-from .properties import VERSION, linked
+from .properties import CHILDREN, VERSION, linked
 from .sampling import SURFACES, Triangles, matrices_of, sampler, track, triangles_of
 
 _AS_GIVEN = (
@@ -78,7 +78,7 @@ def layout_of(water: Any, scene: Any) -> Layout:
 
 def obstacles_of(water: Any) -> list[Any]:
     settings = water.swashline
-    taken = {water, settings.seabed, settings.spray_object, settings.white_water_object, *linked(settings.bodies)}
+    taken = {water, *(getattr(settings, name) for name in CHILDREN), *linked(settings.bodies)}
     found = settings.obstacles.all_objects if settings.obstacles else ()
     return [item for item in found if (item.type in SURFACES or item.instance_collection) and item not in taken]
 

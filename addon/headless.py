@@ -1,18 +1,15 @@
 """What the command line does with the bpy wheel."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..sim.errors import InputError
-from ..sim.progress import Progress
+from ..sim.progress import Report
 from . import demo, register
 from .bake_operators import Baking
 from .properties import waters
-
-Report = Callable[[Progress], object]
 
 
 def _bake(water: Any, scene: Any, device: str | None, report: Report) -> None:

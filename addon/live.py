@@ -15,7 +15,7 @@ from . import meshes, wet_ground
 from .describe import Description, describe, metres_per_unit, obstacles_of
 from .floats import pose_floats
 from .furnish import furnish
-from .properties import linked
+from .properties import CHILDREN, linked
 from .sampling import curves_of
 
 _DISPLAY = (
@@ -28,18 +28,7 @@ _DISPLAY = (
     "bake_speed",
     "cache_dir",
 )
-_NOT_INPUTS = {
-    "rna_type",
-    "name",
-    "identity",
-    "seabed",
-    "spray_object",
-    "white_water_object",
-    "wet_group",
-    "wet_image",
-    "bake",
-    *_DISPLAY,
-}
+_NOT_INPUTS = {"rna_type", "name", "identity", "wet_group", "wet_image", "bake", *CHILDREN, *_DISPLAY}
 busy = threading.RLock()  # renders call from a thread of their own
 
 

@@ -10,7 +10,7 @@ from ..sim.seabed import Layout
 from .nodes import water_material
 from .nodes.modifier import PLAYBACK, build_modifier
 from .nodes.playback import Reel
-from .properties import VERSION
+from .properties import CHILDREN, VERSION
 
 MODIFIER = "Swashline"
 USUAL_HEIGHT = 1.4  # of the waves that the materials' sizes are meant for
@@ -59,7 +59,7 @@ def make_independent(water: Any) -> None:
     settings = water.swashline
     settings.identity, water.data = uuid.uuid4().hex, water.data.copy()
     settings.wet_group = settings.wet_image = None
-    for name in ("seabed", "spray_object", "white_water_object"):
+    for name in CHILDREN:
         setattr(settings, name, None)
     settings.bodies.clear()
     settings.bake.images.clear()

@@ -18,6 +18,7 @@ from ..sim.seabed import SIDES
 from ..sim.setup import MOST_DROPS, MOST_FRAMES
 
 VERSION = 1
+CHILDREN = ("seabed", "spray_object", "white_water_object")  # the settings that point to a water's own objects
 FIXED: set[str] = set()  # no keyframes: a change means another sea
 
 

@@ -21,6 +21,11 @@ def blurred(values: Array, radius: int, passes: int = 2) -> Array:
     return np.ascontiguousarray(values)
 
 
+def spacing_of(axis: Array, cell: float) -> Array:
+    """The distance from each vertex to its neighbours. A lone one has `cell`."""
+    return np.gradient(axis) if len(axis) > 1 else np.full(1, cell)
+
+
 def spaced_nodes(axis: Array, spacing: float) -> NDArray[np.int64]:
     """Indices of the vertices that lie about `spacing` apart, or further where the mesh is coarser."""
     _, first = np.unique(np.floor((axis - axis[len(axis) // 2]) / spacing + 1e-6), return_index=True)

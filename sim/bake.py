@@ -12,7 +12,7 @@ from .arrays import smoothstep
 from .errors import InputError
 from .job import POSES_FILE, RESUME_FILE, Job, read_arrays, remove_drafts, write_arrays
 from .packing import Packer, Sheets
-from .progress import Progress
+from .progress import Progress, Report
 from .spray import Drops
 from .surface import Frame
 from .timeline import Moment, Timeline
@@ -93,7 +93,7 @@ class Baker:
 
         self._writing.append(pool.submit(write))
 
-    def run(self, report: Callable[[Progress], object], cancelled: Callable[[], bool]) -> bool:
+    def run(self, report: Report, cancelled: Callable[[], bool]) -> bool:
         remove_drafts(self.job.folder)
         done = first = self._first_to_do()
         vertices = np.prod(self.job.setup.seabed.layout.mesh_shape)
@@ -126,7 +126,7 @@ class Baker:
 def bake(
     job: Job,
     device: str = "auto",
-    report: Callable[[Progress], object] = lambda progress: None,
+    report: Report = lambda progress: None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> bool:
     """Write whatever frames the job still lacks. False if it was cancelled first."""

@@ -98,7 +98,6 @@ def quarters(shape: tuple[int, int]) -> list[tuple[slice, slice]]:
 class Cache:
     def __init__(self, folder: Path, layout: Layout, stamp: int, layers: tuple[str, ...] = LAYERS) -> None:
         self.folder, self.layout, self.stamp, self.layers = folder, layout, stamp, layers
-        self._rest = layout.x.astype(np.float32), layout.y.astype(np.float32)[:, None]
 
     def write(self, index: int, images: dict[str, NDArray[Any]], clock: float, prefix: str = "") -> None:
         for layer, pixels in images.items():
@@ -122,8 +121,8 @@ class Cache:
     def read(self, index: int, prefix: str = "") -> Frame:
         surface, shading, motion = (self._pixels(prefix + layer, index) for layer in LAYERS)
         position = surface[..., :3].copy()
-        position[..., 0] += self._rest[0]
-        position[..., 1] += self._rest[1]
+        position[..., 0] += self.layout.rest[0]
+        position[..., 1] += self.layout.rest[1]
         normal = np.dstack([shading[..., :2], np.sqrt(np.maximum(1 - np.square(shading[..., :2]).sum(-1), 0))])
         whole: Any = tuple(np.arange(size) / 2 for size in self.layout.mesh_shape)
         halves: Any = tuple(np.arange(size // 2, dtype=float) for size in self.layout.mesh_shape)

@@ -7,13 +7,13 @@ import numpy as np
 from ..kernels.backends.device import Device, View, padded
 from ..kernels.language import BLOCK
 from ..kernels.waves import PHASE
-from .arrays import Array
+from .arrays import Array, spacing_of
 from .ocean import Ocean, shown_share
 
 
 def _factors(turns_a_metre: Array, axis: Array, cell: float) -> Any:
     """[place, wave], faded where the grid is too coarse."""
-    spacing = np.gradient(axis) if len(axis) > 1 else np.full(1, cell)
+    spacing = spacing_of(axis, cell)
     factors = np.exp(2j * np.pi * np.outer(axis, turns_a_metre)) * shown_share(turns_a_metre, spacing[:, None])
     return factors.astype(np.complex64)
 

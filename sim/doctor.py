@@ -12,7 +12,7 @@ from ..kernels.catalog import KERNELS
 from .cove import cove_setup
 from .devices import open_device, why_no_gpu
 from .errors import USER_ERRORS
-from .progress import Progress
+from .progress import Progress, Report
 from .sea import SeaState
 from .simulation import Simulation
 from .timeline import Timeline
@@ -23,7 +23,7 @@ def compiled_mark() -> Path:
     return cache_folder() / f"{__package__}-{platform.python_version()}.compiled"
 
 
-def compile_all(report: Callable[[Progress], object]) -> None:
+def compile_all(report: Report) -> None:
     device = open_device("auto")
     for done, kernel in enumerate(KERNELS):
         report(Progress(done, len(KERNELS) + 1, 0.0, device.name))

@@ -23,12 +23,12 @@ class Foam:
         grid.set_rows("y", centres[0])
         grid.set("x", centres[1])
 
-    def prepare(self, tick: float, count: int, clock: float, controls: Controls) -> None:
-        """For a tick of this length, with `count` ticks before it."""
+    def prepare(self, tick: float, count: int, waves: Array, clock: float, controls: Controls) -> None:
+        """For a tick of this length, with `count` ticks before it, that ends with this table of waves."""
         ocean = self.ocean
         self.spilling = count % WHITECAP_TICKS == 0 and len(ocean.wavenumber) > ocean.long_waves
         if self.spilling:
-            self._chop.turn_to(ocean.table(clock, controls))
+            self._chop.turn_to(waves)
             self.grid.send(ocean.parameters(clock, controls))
         self.grid.send(
             Ageing(

@@ -51,7 +51,7 @@ class Packer:
         }
         if self.device.peek(self._strayed).any():  # a storm or a mountain lake needs whole floats
             images["surface"] = images["surface"].astype(np.float32)
-            rests: Any = self.layout.x.astype(np.float32), self.layout.y.astype(np.float32)[:, None], 0
+            rests: Any = *self.layout.rest, 0
             for part, rest in enumerate(rests):
                 images["surface"][-2::-1, :, part] = _rounded(frame.position[..., part] - rest, float(self.step))
         if drops:

@@ -12,7 +12,10 @@ class Progress(NamedTuple):
     device: str
 
 
-def printer(as_json: bool = False) -> Callable[[Progress], None]:
+Report = Callable[[Progress], object]
+
+
+def printer(as_json: bool = False) -> Report:
     """Prints a line for each tenth of the way, or as JSON for each change."""
     shown: object = None
 

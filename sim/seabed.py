@@ -92,6 +92,11 @@ class Layout:
     def mesh_shape(self) -> tuple[int, int]:
         return len(self.y), len(self.x)
 
+    @cached_property
+    def rest(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The x and y that a bake measures each vertex's shift from, ready to broadcast."""
+        return self.x.astype(np.float32), self.y.astype(np.float32)[:, None]
+
     def inset(self, side: str) -> Array:
         """How far inside a side each column or row lies: negative beyond it."""
         axis, part = (self.x, self.domain[1]) if side in SIDES[:2] else (self.y, self.domain[0])

@@ -49,6 +49,8 @@ class Simulation:
     ) -> None:
         require_number("The sea level", sea_level)
         sides = sides_of(edges)
+        if isinstance(bed, Seabed):  # its mesh already ends at its walls
+            sides |= dict.fromkeys(bed.layout.walls, "wall")
         walls = tuple(side for side, kind in sides.items() if kind == "wall")
         layout = bed.layout if isinstance(bed, Seabed) else Layout(np.shape(bed), cell_size, walls)
         self.device = open_device(device)
@@ -192,11 +194,12 @@ class Simulation:
         reach = controls.tide + height + max((driver.highest for driver in self.band.drivers.values()), default=0)
         self.solver.flood(self._lowest < (np.inf if controls.rain else reach))
         self.clock += tick * ocean.clock_rate(controls)
+        waves = self.wave_table()
         if ocean.height:
-            self.device.write(grid.planes["waves"], self.wave_table())
+            self.device.write(grid.planes["waves"], waves)
         self.solver.prepare(dt, controls)
         self.forces.prepare(tick, height, controls)
-        self._foam.prepare(tick, self.ticks, self.clock, controls)
+        self._foam.prepare(tick, self.ticks, waves, self.clock, controls)
 
     def wave_table(self) -> Array:
         """From still water, the sea builds up over one period."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..kernels.backends.device import Device, Floats, padded
 from ..kernels.surface import draw_surface
+from .arrays import spacing_of
 from .chop import Chop
 from .controls import Controls
 from .grid import Grid
@@ -56,7 +57,7 @@ class Surface:
             grid.set(name, field, None)
         for label, axis, inset in zip("yx", (layout.y, layout.x), layout.insets(), strict=True):
             inset = inset / (APRON * layout.cell) if simulation else np.full(len(axis), -1.0)
-            spacing = np.gradient(axis) if len(axis) > 1 else np.full(1, layout.cell)
+            spacing = spacing_of(axis, layout.cell)
             for name, values in ((label, axis), (f"d{label}", spacing), (f"inset_{label}", inset)):
                 if label == "x":
                     grid.set(name, values, -1.0 if name == "inset_x" else None)

@@ -60,10 +60,7 @@ class Timeline:
         self.obstacles: Obstacles | None = None
         self.spray: Spray | None = None
         if setup.mode == "SIMULATED":
-            edges = dict.fromkeys(layout.walls, "wall")
-            self.simulation = Simulation(
-                setup.seabed, layout.cell, sea, edges=edges, device=self.device, controls=controls
-            )
+            self.simulation = Simulation(setup.seabed, layout.cell, sea, device=self.device, controls=controls)
             self._furnish(self.simulation)
         self.ocean = self.simulation.ocean if self.simulation else Ocean(sea, setup.seabed, controls, solved=False)
         self.surface = Surface(self.ocean, self.device, self.simulation, setup.maps.get("wave_height"))

@@ -43,10 +43,7 @@ def _coarse_seabed(fine: Simulation) -> Seabed:
 
 def _coarser(fine: Simulation) -> Simulation:
     seabed = _coarse_seabed(fine)
-    edges = dict.fromkeys(seabed.layout.walls, "wall")
-    coarse = Simulation(
-        seabed, seabed.layout.cell, fine.ocean.over(seabed), edges=edges, device=fine.device, controls=fine.controls
-    )
+    coarse = Simulation(seabed, seabed.layout.cell, fine.ocean.over(seabed), device=fine.device, controls=fine.controls)
     for name in ("friction_map", "height_map", "head"):
         if fine.grid.view(name).row:
             coarse.grid.set(name, resample(fine.grid.get(name), fine.centres, coarse.centres))

@@ -87,7 +87,8 @@ class Tree:
 
     def _borrow(self, wire: Wire) -> Wire:
         name = wire.socket.node.label if wire.socket.node.type == "VALUE" else wire.socket.name
-        assert self._borrowed.setdefault(name, wire).socket == wire.socket, f"two wires are named {name}"
+        first = self._borrowed.setdefault(name, wire)
+        assert first.socket == wire.socket, f"two wires are named {name}"
         return self.input(name, _SOCKETS[wire.socket.type])
 
     def _new(self, kind: str) -> Any:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ...sim.seabed import APRON, Layout
-from .builder import Tree, Wire
+from .builder import FLAT, Tree, Wire
 from .foam import cells
 from .playback import Reel
 from .water_material import new_material
@@ -61,7 +61,7 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
             "MULTIPLY_ADD", place, per_metre, (centre[1] / columns, (centre[0] + marks) / (rows + marks), 0.0)
         )
         half = (layout.shape[1] / 2 * layout.cell, layout.shape[0] / 2 * layout.cell, 0.0)
-        beyond = tree.math("LENGTH", tree.math("MAXIMUM", tree.math("ABSOLUTE", place * (1.0, 1.0, 0.0)) - half, 0.0))
+        beyond = tree.math("LENGTH", tree.math("MAXIMUM", tree.math("ABSOLUTE", place * FLAT) - half, 0.0))
         outside = tree.ramp(beyond, 0, APRON * layout.cell)
     with tree.section("How wet"):
         surface = _image(tree, source, "surface", texel)
