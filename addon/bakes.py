@@ -8,6 +8,8 @@ import json
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +21,12 @@ from ..sim.cache import LAYERS, Cache, frame_path
 from ..sim.errors import InputError
 from ..sim.job import JOB_FILE, OWNER_FILE, POSES_FILE, Job, delete_bake, own_files, read_arrays
 from ..sim.ocean import Ocean
+from ..sim.setup import MODEL
 from . import live, parts, wet_ground
 from .describe import Description, describe, frame_range
 from .floats import key_floats, unkey_floats
 from .furnish import furnish, stop_playback
+from .parts import folder_of
 from .worker import expose_openimageio
 
 
@@ -57,15 +61,6 @@ def owns(water: Any, folder: Path, blend: str | None = None) -> bool:
     )
 
 
-def folder_of(water: Any) -> Path | None:
-    image = next((slot.image for slot in water.swashline.bake.images if slot.image), None)
-    return (
-        Path(os.path.normpath(bpy.path.abspath(image.filepath.replace("\\", "/"), library=image.library))).parent
-        if image
-        else None
-    )
-
-
 def _owned_folders(water: Any) -> list[Path]:
     """Its bake, and any that it has started since."""
     root, playing = _root(water, bpy.data.filepath), folder_of(water)
@@ -73,18 +68,25 @@ def _owned_folders(water: Any) -> list[Path]:
     return sorted(folder for folder in found if owns(water, folder))
 
 
+def _jobs(folders: list[Path]) -> Iterator[Job]:
+    for folder in folders:
+        with suppress(InputError):
+            yield Job.load(folder / JOB_FILE)
+
+
 def write_job(water: Any, scene: Any) -> tuple[Job, Description]:
     """A job in a new folder, or in that of a bake which it continues."""
+    expose_openimageio()
     description = describe(water, scene)
     setup, frames = description.setup, len(frame_range(water, scene))
     job = Job(_new_folder(water, bpy.data.filepath), setup, frames)
-    for folder in _owned_folders(water):
-        try:
-            old = Job.load(folder / JOB_FILE)
-        except InputError:
+    for old in _jobs(_owned_folders(water)):
+        if old.folder.parent != job.folder.parent or not description.matches(old.setup, old.frames):
             continue
-        if folder.parent == job.folder.parent and old.setup.fingerprint(old.frames) == setup.fingerprint(old.frames):
-            job = Job(folder, setup, frames, old.stamp)
+        if old.setup.model == setup.model:
+            job = Job(old.folder, setup, frames, old.stamp)
+        elif frames <= old.frames == old.sound_frames():  # another release's water is kept, but never added to
+            return old, description.with_setup(old.setup)
     job.save()
     (job.folder / OWNER_FILE).write_text(_owner(water, job.folder, bpy.data.filepath), encoding="utf-8")
     return job, description
@@ -124,6 +126,7 @@ def attach(water: Any, job: Job, description: Description, frames: int) -> None:
     _point_at(water, job.folder, bpy.data.filepath)
     bake.stamp, bake.first_frame, bake.frames = job.stamp, setup.first_frame, frames
     bake.looped, bake.fingerprint = bool(setup.loop_frames), setup.fingerprint(frames)
+    bake.model = setup.model
     bake.layout = json.dumps([layout.shape, layout.cell, layout.walls])
     furnish(
         water, description, Ocean(setup.looped_sea(), setup.seabed, setup.controls_at(0), setup.mode == "SIMULATED")
@@ -132,8 +135,9 @@ def attach(water: Any, job: Job, description: Description, frames: int) -> None:
 
 
 def finish(water: Any, job: Job, description: Description) -> None:
-    """Only now that the new bake is whole do older ones go."""
-    older = [folder for folder in _owned_folders(water) if folder != job.folder]
+    """Only now that the new bake is whole do older ones go. Another release's stay, since they cannot be made again."""
+    folders = _owned_folders(water)
+    older = set(folders) - {job.folder, *(old.folder for old in _jobs(folders) if old.setup.model != MODEL)}
     attach(water, job, description, job.frames)
     for folder in older:
         delete_bake(folder)

@@ -23,7 +23,7 @@ def _lenses(context: Any) -> list[Any]:
 def _see_horizon(context: Any, water: Any) -> None:
     for lens in _lenses(context):
         lens.clip_end = max(lens.clip_end, 1.5 * HORIZON * water.scale.x)
-        lens.clip_start = max(lens.clip_start, 0.2 * water.scale.x * water.data.get("scale", 1.0))
+        lens.clip_start = max(lens.clip_start, 0.2 * water.scale.x * water.swashline.scale)
 
 
 def _camera_is_under(context: Any, water: Any) -> bool:

@@ -3,18 +3,16 @@
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..sim.spray import ROW, drop_rows
-from ..sim.terrain import survey_nodes
+from ..sim.surroundings import Surroundings
 from . import meshes
-from .describe import Description
 from .nodes import ground
 from .nodes.builder import Tree
 from .nodes.modifier import set_numbers
 from .nodes.spray import build_spray, spray_material
 from .nodes.white_water import build_white_water, cycle_numbers
-from .parts import MODIFIER, material_of, modifier_tree, no_shadow_in_eevee, reel_of, scene_scale
+from .parts import MODIFIER, material_of, modifier_tree, no_shadow_in_eevee, reel_of
 from .properties import is_water
 
 EFFECT = "swashline_effect"
@@ -53,22 +51,20 @@ def _drop_child(water: Any, name: str) -> None:
         bpy.data.meshes.remove(child.data)
 
 
-def furnish_seabed(water: Any, description: Description) -> None:
-    """Where the terrain ends, the water needs ground under it."""
-    settings, (setup, made_up) = water.swashline, description
-    layout = setup.seabed.layout
-    rows, columns = survey_nodes(layout)
-    missing = made_up[np.ix_(rows, columns)]
-    if not missing.any():
+def furnish_seabed(water: Any, surroundings: Surroundings | None) -> None:
+    """Where the terrain ends, the water needs ground under it, and the land needs more land."""
+    settings = water.swashline
+    if not (surroundings and surroundings.made_up.any()):
         _drop_child(water, "seabed")
         return
     if not (settings.seabed and settings.seabed.users_collection):
-        settings.seabed = _child(water, "Seabed", ground.shore_material(water, scene_scale(water)))
-    heights = np.minimum(setup.seabed.heights[np.ix_(rows, columns)], -0.2 * scene_scale(water)) - 0.03 * scene_scale(
-        water
-    )
+        settings.seabed = _child(water, "Seabed", ground.shore_material(water, settings.scale))
+        if settings.wet_group:
+            ground.add_wet_ground(material_of(settings.seabed), settings.wet_group)
+    y, x, heights, missing = surroundings
     kept = missing[1:, 1:] | missing[1:, :-1] | missing[:-1, 1:] | missing[:-1, :-1]
-    meshes.build_grid(settings.seabed.data, meshes.grid_points(layout.y[rows], layout.x[columns], heights), kept)
+    # It lies just under the terrain where the two overlap.
+    meshes.build_grid(settings.seabed.data, meshes.grid_points(y, x, heights - 0.03 * settings.scale), kept)
 
 
 def furnish_spray(water: Any, drops: int, fps: float) -> None:
@@ -88,5 +84,5 @@ def furnish_white_water(water: Any, loop: float) -> None:
     if not (settings.white_water_object and settings.white_water_object.users_collection):
         settings.white_water_object = _effect(water, "White Water", material_of(water))
         build_white_water(modifier_tree(settings.white_water_object), water, spray_material())
-    scale = scene_scale(water)
+    scale = settings.scale
     set_numbers(modifier_tree(settings.white_water_object), {"Scene Scale": scale} | cycle_numbers(scale, loop))

@@ -1,13 +1,14 @@
 """Makes a water that suits its terrain."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..sim.errors import require_positive
-from ..sim.fit import OPEN_OCEAN, Fit, fit_water
+from ..sim.errors import InputError, require_positive
+from ..sim.fit import OPEN_OCEAN, USUAL_HEIGHT, Fit, fit_water
 from ..sim.seabed import Layout
 from ..sim.timeline import require_room
 from . import first_use, handlers, live, parts, wet_ground
@@ -15,13 +16,17 @@ from .describe import metres_per_unit
 from .nodes.ground import shore_material
 from .sampling import sampler, triangles_of
 
+DRY_WARM_UP = 20.0  # seconds, for a river to get under way
 
-def fit_to(scene: Any, terrain: list[Any]) -> Fit:
+
+def fit_to(scene: Any, terrain: list[Any], sea: bool = True, scale: float | None = None) -> Fit:
+    if not (terrain or sea):
+        raise InputError("With no sea, the water needs ground to run on. Select the terrain first.")
     if not terrain:
-        return OPEN_OCEAN
+        return replace(OPEN_OCEAN, scale=scale or 1.0)
     with sampler(scene, terrain, scene.frame_start) as copy:
         points, corners, _ = triangles_of(copy, terrain, np.diag([metres_per_unit(scene)] * 3 + [1.0]))
-    return fit_water(points, corners)
+    return fit_water(points, corners, sea, scale)
 
 
 def set_terrain(water: Any, terrain: list[Any]) -> None:
@@ -55,7 +60,9 @@ def add_water(context: Any, terrain: list[Any], fit: Fit) -> Any:
         setattr(settings, name, getattr(settings, name) * fit.time_scale)
     settings.start_frame, settings.mode = scene.frame_start, "SIMULATED" if terrain else "INSTANT"
     set_terrain(water, terrain)
-    water.data["scale"] = parts.scale_for(fit.height, fit.cell)
+    settings.scale, settings.sea = fit.scale, fit.height > 0
+    if not settings.sea:  # a sea that is turned on later has waves
+        settings.wave_height, settings.warm_up = USUAL_HEIGHT * fit.scale / unit, DRY_WARM_UP
 
     # Bare terrain gets sand and rock that can be wetted. An artist's own material is left alone.
     bare = [
@@ -64,7 +71,7 @@ def add_water(context: Any, terrain: list[Any], fit: Fit) -> Any:
         if item.type == "MESH" and not item.data.library and not any(slot.material for slot in item.material_slots)
     ]
     if bare:
-        material = shore_material(water, parts.scene_scale(water))
+        material = shore_material(water, fit.scale)
         for item in bare:
             item.data.materials.clear()
             item.data.materials.append(material)

@@ -6,17 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..sim.arrays import Array, blurred
+from ..sim.arrays import Array, blurred, resample
 from ..sim.errors import InputError, require_positive
 from ..sim.footprint import heights_over
 from ..sim.job import require_frames
 from ..sim.sea import GerstnerWave, SeaState, WaveSystem, following_wind, wind_sea
 from ..sim.seabed import SIDES, Layout
 from ..sim.setup import Body, Setup, Tracks
-from ..sim.terrain import seabed_under
+from ..sim.surroundings import Surroundings
+from ..sim.terrain import ground_under
 from ..sim.timeline import require_room
 from .floats import own_motion
-from .properties import CHILDREN, VERSION, linked
+from .migrations import require_current
+from .properties import CHILDREN, linked
 from .sampling import SURFACES, Triangles, matrices_of, sampler, track, triangles_of
 
 _AS_GIVEN = (
@@ -35,7 +37,22 @@ _LENGTHS = ("tide", "max_speed", "max_acceleration")
 
 class Description(NamedTuple):
     setup: Setup
-    made_up: NDArray[np.bool_]  # where the seabed is not the artist's
+    surroundings: Surroundings | None  # the ground that is made up beyond the terrain
+    as_modelled: NDArray[np.bool_]
+    has_sea: bool
+
+    def matches(self, baked: Setup, frames: int) -> bool:
+        """Whether the first frames of a bake are of this scene."""
+        if baked.model == self.setup.model:
+            return baked.fingerprint(frames) == self.setup.fingerprint(frames)
+        return self.setup.same_scene(baked, frames, self.as_modelled)
+
+    def with_setup(self, baked: Setup) -> "Description":
+        """With the setup of another release, and the ground that it made up."""
+        around, layout = self.surroundings, baked.seabed.layout
+        if around:
+            around = around._replace(heights=resample(baked.seabed.heights, (layout.y, layout.x), (around.y, around.x)))
+        return self._replace(setup=baked, surroundings=around)
 
 
 def metres_per_unit(scene: Any) -> float:
@@ -111,14 +128,15 @@ def _sea(settings: Any, height: float, unit: float, turn: float) -> SeaState:
     )
 
 
-def _controls(water: Any, scene: Any, frames: range, cell: float, turn: float) -> Tracks:
+def _controls(water: Any, scene: Any, frames: range, turn: float) -> Tracks:
     settings, unit = water.swashline, metres_per_unit(scene)
     tracks: Tracks = {name: track(settings, name, frames) for name in _AS_GIVEN}
     tracks |= {name: unit * track(settings, name, frames) for name in _LENGTHS}
     tracks["dispersion"] = track(settings, "dispersion", frames) > 0.5
     tracks["rain"] = track(settings, "rain", frames) / 3.6e6
     thinnest = unit * track(settings, "min_depth", frames)
-    tracks["min_depth"] = np.where(thinnest > 0, thinnest, cell / 500)
+    tracks["scale"] = np.array([float(f"{settings.scale:.6g}")])
+    tracks["min_depth"] = np.where(thinnest > 0, thinnest, 1e-3 * tracks["scale"])
     tracks["gravity"] = (
         -track(scene, "gravity", frames, 2) if settings.scene_gravity else track(settings, "gravity", frames)
     )
@@ -191,18 +209,17 @@ def _maps(
         maps["wave_height"] = _painted(ground, settings.calm_attribute, layout, settings.painted_wave_scale)
     for body, factor in calms:
         under = np.isfinite(heights_over(body.placed(0), body.triangles, layout.y, layout.x)[0])
-        maps["wave_height"] = (maps.get("wave_height", 1) * (1 + (factor - 1) * blurred(under * 1.0, 4))).astype(
-            np.float32
-        )
+        soft = blurred(under * 1.0, max(round(2 * settings.scale / layout.cell), 1))
+        maps["wave_height"] = (maps.get("wave_height", 1) * (1 + (factor - 1) * soft)).astype(np.float32)
     return {name: np.maximum(values, 0) for name, values in maps.items()}
 
 
 def describe(water: Any, scene: Any) -> Description:
+    require_current(water)
     settings, unit = water.swashline, metres_per_unit(scene)
-    if settings.version > VERSION:
-        raise InputError(f"'{water.name}' was saved by a newer Swashline. Update this one.")
+    mode = settings.mode if settings.sea else "SIMULATED"
     layout, frames, to_world = layout_of(water, scene), frame_range(water, scene), water_matrix(water, scene)
-    require_room(layout, settings.mode)
+    require_room(layout, mode)
     to_water, turn, terrain = (
         np.linalg.inv(to_world),
         math.atan2(to_world[1, 0], to_world[0, 0]),
@@ -214,8 +231,8 @@ def describe(water: Any, scene: Any) -> Description:
         )
 
     heights = unit * track(settings, "wave_height", frames)
-    sea = _sea(settings, float(f"{heights.max():.6g}"), unit, turn)
-    controls = _controls(water, scene, frames, layout.cell, turn)
+    sea = _sea(settings, float(f"{heights.max():.6g}"), unit, turn) if settings.sea else SeaState(0.0)
+    controls = _controls(water, scene, frames, turn)
     controls["wave_scale"] = heights / heights.max() if heights.max() else np.ones(1)
     roles = dict.fromkeys(obstacles_of(water), "OBSTACLE") | {
         item: item.swashline_body.role for item in linked(settings.bodies)
@@ -229,19 +246,26 @@ def describe(water: Any, scene: Any) -> Description:
     calms = [
         (body, item.swashline_body.wave_scale) for body, item in zip(bodies, roles, strict=True) if body.role == "CALM"
     ]
-    seabed, made_up = seabed_under(ground.points, ground.corners, layout, sea.size or 3 * layout.cell)
+    # A calm sea that lies under all the ground is none.
+    lowest = ground.points[:, 2].min() if terrain else -np.inf
+    has_sea = settings.sea and bool(sea.size or lowest < controls["tide"].max())
+    seabed, surroundings, as_modelled = ground_under(
+        ground.points, ground.corners, layout, sea.size or settings.scale, has_sea
+    )
+    if not settings.sea:
+        controls["tide"] = np.array([min(float(seabed.heights.min()) - settings.scale, 0.0)])
     setup = Setup(
         seabed,
         sea,
-        mode=settings.mode,
+        mode=mode,
         fps=scene.render.fps / scene.render.fps_base,
         first_frame=frames[0],
-        warm_up=min(settings.warm_up * sea.main.period, 3600),
+        warm_up=min(settings.warm_up * (sea.main.period if settings.sea else 1), 3600),
         loop_frames=len(frames) * settings.loop,
-        drops=settings.spray_particles * (settings.spray and settings.mode == "SIMULATED"),
+        drops=settings.spray_particles * (settings.spray and mode == "SIMULATED"),
         spray_amount=settings.spray_amount,
         controls=controls,
         maps=_maps(settings, ground, calms, layout),
         bodies=[body for body in bodies if body.role != "CALM"],
     )
-    return Description(setup, made_up)
+    return Description(setup, surroundings, as_modelled, has_sea)

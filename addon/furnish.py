@@ -12,7 +12,7 @@ from .nodes.far_waves import build_far_waves
 from .nodes.modifier import PLAYBACK, set_numbers
 from .nodes.playback import Reel, build_playback
 from .nodes.spray import build_spray
-from .parts import material_of, modifier_tree, named_node, reel_of, scale_for, scene_scale
+from .parts import material_of, modifier_tree, named_node, reel_of
 from .properties import DETAIL_LEVELS
 
 
@@ -30,12 +30,18 @@ def stop_playback(water: Any) -> None:
         build_spray(modifier_tree(spray), material_of(spray), None, 0, 0)
 
 
+def _scale_shores(water: Any) -> None:
+    seabed = water.swashline.seabed
+    for material in (*wet_ground.terrain_materials(water), seabed and material_of(seabed)):
+        if material and material.node_tree:
+            set_numbers(material.node_tree, {"Scene Scale": water.swashline.scale})
+
+
 def furnish(water: Any, description: Description, ocean: Ocean) -> None:
     """Make the mesh, the nodes and the helpers fit a setup, to be played live or from its bake."""
     setup, reel = description.setup, reel_of(water)
     layout, start = setup.seabed.layout, setup.controls_at(0)
-    meshes.build_water(water.data, setup.seabed, baked=reel is not None)
-    water.data["scale"] = scale_for(ocean.height, layout.cell)
+    meshes.build_water(water.data, setup.seabed, baked=reel is not None, to_horizon=description.has_sea)
     water.data["time_scale"] = start.time_scale
     _set_playback(water, reel)
     if tree := modifier_tree(water):
@@ -43,11 +49,12 @@ def furnish(water: Any, description: Description, ocean: Ocean) -> None:
     if material := material_of(water):
         wind = (setup.sea.wind or setup.sea).direction
         set_numbers(
-            material.node_tree, {"Scene Scale": scene_scale(water), "Wind Direction": wind, "Loop": ocean.sea.loop}
+            material.node_tree, {"Scene Scale": water.swashline.scale, "Wind Direction": wind, "Loop": ocean.sea.loop}
         )
         if node := named_node(material.node_tree, water_material.FAR_WAVES):
             build_far_waves(node.node_tree, ocean)
-    children.furnish_seabed(water, description)
+    children.furnish_seabed(water, description.surroundings)
+    _scale_shores(water)
     children.furnish_spray(water, setup.drops, setup.fps)
     children.furnish_white_water(water, ocean.sea.loop)
     wet_ground.refresh(water, layout)
@@ -66,7 +73,7 @@ def apply_display(water: Any) -> None:
         "Bake Offset": settings.bake_offset,
         "Bake Speed": settings.bake_speed if baked else 1,
         "Time Scale": water.data.get("time_scale", 1.0),
-        "Radius": 0.026 * scene_scale(water) * settings.spray_size,
+        "Radius": 0.026 * water.swashline.scale * settings.spray_size,
     }
     for item in (water, settings.spray_object, settings.white_water_object):
         if tree := item and modifier_tree(item):

@@ -9,7 +9,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..sim.errors import USER_ERRORS
-from . import bakes, children, first_use, live, parts
+from . import bakes, children, first_use, live, migrations, parts
 from .floats import CONSTRAINT, release
 from .furnish import apply_display
 from .properties import waters
@@ -22,9 +22,11 @@ _played = 0
 _render_waits = threading.Event()
 
 
-def _separate_duplicates() -> None:
+def _adopt_waters() -> None:
+    """Some may have been duplicated, or have come from an older file."""
     seen = set()
     for water in sorted(waters(bpy.data.objects), key=lambda item: item.session_uid):
+        migrations.upgrade(water)
         if water.swashline.identity in seen:
             parts.make_independent(water)
         seen.add(water.swashline.identity)
@@ -40,7 +42,7 @@ def _apply_display(water: Any) -> None:
 
 def update(scene: Any) -> None:
     """Show the current frame on every live water."""
-    _separate_duplicates()
+    _adopt_waters()
     for water in waters(scene.objects):
         _apply_display(water)
         if not water.swashline.bake.frames and first_use.ready():
@@ -118,7 +120,7 @@ def _after_edit(scene: Any, graph: Any) -> None:
     if SAMPLER in scene:
         return
     _note_edits(scene, graph, playing=False)
-    _separate_duplicates()
+    _adopt_waters()
     live.forget_missing()
     children.remove_orphans(scene)
     for item in scene.objects:  # a float whose water has gone
@@ -143,6 +145,7 @@ def _before_render(scene: Any, graph: Any = None) -> None:
 @persistent
 def _start_afresh(*_: Any) -> None:
     live.sessions.clear()
+    _adopt_waters()
     update_soon()
 
 

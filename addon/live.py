@@ -3,18 +3,21 @@
 import threading
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ..sim.errors import USER_ERRORS, InputError
+from ..sim.job import Job
 from ..sim.player import Player
 from ..sim.timeline import Moment, Timeline
 from . import meshes, wet_ground
 from .describe import Description, describe, metres_per_unit, obstacles_of
 from .floats import pose_floats
 from .furnish import furnish
+from .parts import folder_of
 from .properties import CHILDREN, linked
 from .sampling import curves_of
 
@@ -119,13 +122,23 @@ def is_current(water: Any, scene: Any) -> bool:
     return session_of(water).signature == signature(water, scene)
 
 
+def _is_stale(water: Any, description: Description) -> bool:
+    bake = water.swashline.bake
+    if bake.model == description.setup.model:
+        return bool(description.setup.fingerprint(bake.frames) != bake.fingerprint)
+    try:
+        return not description.matches(Job.load(folder_of(water) or Path()).setup, bake.frames)
+    except InputError:  # only the frames have been copied here, so there is no telling
+        return False
+
+
 def _reconsider(water: Any, scene: Any, session: Session) -> None:
     settings, bake = water.swashline, water.swashline.bake
     session.description = description = describe(water, scene)
     setup = description.setup
     if bake.frames:
         session.player, session.fingerprint = None, ""
-        session.stale_bake = setup.fingerprint(bake.frames) != bake.fingerprint
+        session.stale_bake = _is_stale(water, description)
     elif (setup.fingerprint(), settings.device) != (session.fingerprint, session.device_choice) or not session.player:
         session.player = session.shown = None  # frees the old memory first
         timeline = Timeline(setup, settings.device.lower())

@@ -44,17 +44,15 @@ def build_grid(mesh: Any, points: NDArray[np.float32], kept: NDArray[np.bool_] |
     mesh.update(calc_edges=True)
 
 
-def build_water(mesh: Any, seabed: Seabed, baked: bool) -> None:
+def build_water(mesh: Any, seabed: Seabed, baked: bool, to_horizon: bool) -> None:
     """The mesh at rest, with the attributes that never change."""
     layout = seabed.layout
     (rows, columns), y, x = layout.mesh_shape, layout.y, layout.x
     flat = grid_points(y, x, 0.0)
-    if (len(mesh.vertices), len(mesh.polygons), mesh.get("columns")) != (
-        rows * columns,
-        (rows - 1) * (columns - 1),
-        columns,
-    ):
-        build_grid(mesh, flat)
+    faces = np.full((rows - 1, columns - 1), to_horizon)
+    faces[tuple(slice(max(part.start - 1, 0), part.stop) for part in layout.domain)] = True
+    if (len(mesh.vertices), len(mesh.polygons), mesh.get("columns")) != (rows * columns, faces.sum(), columns):
+        build_grid(mesh, flat, faces)
         mesh["columns"] = columns
     for name in (*_FRAME, "clock", "texel", "tile_index"):
         if name != "position" and name in mesh.attributes:
@@ -62,6 +60,8 @@ def build_water(mesh: Any, seabed: Seabed, baked: bool) -> None:
     set_attribute(mesh, "position", flat)
     set_attribute(mesh, "rest", grid_points(y, x, seabed.heights))
     set_attribute(mesh, "spacing", grid_points(np.gradient(y), np.gradient(x), 0.0)[..., :2])
+    east, north = (np.diff(seabed.heights, axis=axis, append=seabed.heights.take([-1], axis)) for axis in (1, 0))
+    set_attribute(mesh, "bed_steps", np.dstack([east, north, np.diff(east, axis=0, append=east[-1:])]))
     if baked:  # an image's bottom row is its mark
         set_attribute(
             mesh, "texel", grid_points((np.arange(rows) + 1.5) / (rows + 1), (np.arange(columns) + 0.5) / columns, 0.0)

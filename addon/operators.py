@@ -73,17 +73,28 @@ class AddWater(Action, bpy.types.Operator):
     cell_size: FloatProperty(
         name="Cell Size", description="Leave unset to choose one", unit="LENGTH", options={"SKIP_SAVE", "HIDDEN"}
     )
+    scale: FloatProperty(
+        name="Scale",
+        description="1 is life size; less is a miniature. 0 chooses by the terrain's size",
+        min=0,
+        max=100,
+        precision=3,
+        options={"SKIP_SAVE"},
+    )
+    sea: BoolProperty(name="Sea", description="Off for a valley, a river or a dam", default=True, options={"SKIP_SAVE"})
 
     def act(self, context: Any) -> None:
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         terrain = require_solids(context) if context.selected_objects else []
-        fit = create.fit_to(context.scene, terrain)
+        fit = create.fit_to(context.scene, terrain, self.sea, self.scale or None)
         if self.properties.is_property_set("cell_size"):
             fit = replace(fit, cell=self.cell_size * metres_per_unit(context.scene))
         create.start(create.add_water(context, terrain, fit), context.scene)
         if not terrain:
             self.report({"INFO"}, "Nothing was selected, so this is open ocean. Select terrain first for a coast.")
+        elif fit.scale < 1 and not self.scale:
+            self.report({"INFO"}, f"The terrain is small, so it is taken for a miniature at Scale {fit.scale:g}.")
 
 
 class AddDemo(Action, bpy.types.Operator):
@@ -205,7 +216,7 @@ class EditWaves(WaterAction, bpy.types.Operator):
             wave = settings.waves.add()
             wave.amplitude, wave.wavelength, wave.direction = (
                 0.3 * settings.wave_height,
-                80 * settings.cell_size,
+                40 * settings.scale / metres_per_unit(context.scene),
                 settings.wave_direction,
             )
         water.update_tag()

@@ -10,6 +10,7 @@ import bpy
 
 from ..sim.devices import why_no_gpu
 from ..sim.errors import USER_ERRORS
+from ..sim.setup import MODEL
 from ..sim.timeline import memory_needed
 from . import bake_operators, bakes, checks, first_use, live, presets
 from .describe import frame_range, layout_of
@@ -66,11 +67,13 @@ class Main(Sidebar, bpy.types.Panel):
         row.operator("swashline.add_water", icon="MOD_OCEAN")
         row.operator("swashline.add_demo")
         if water is None:
+            layout.operator("swashline.add_water", text="Add Water, No Sea").sea = False
             _say(layout, context, "Select your terrain, then press Add Water.")
             return
         layout.use_property_split, settings, session = True, water.swashline, live.session_of(water)
         layout.menu("SWASHLINE_MT_presets", icon="PRESET")
-        _fields(layout, settings, "mode", "wave_height", "wave_period", "wave_direction", "sea_level", "cell_size")
+        sea = ("mode", "wave_height", "wave_period", "wave_direction", "sea_level") * settings.sea
+        _fields(layout, settings, "sea", *sea, "cell_size", "scale")
         if (share := first_use.progress()) is not None:
             layout.progress(factor=share, text="Preparing kernels")
         if session.error:
@@ -131,6 +134,8 @@ class BakePanel(Section, bpy.types.Panel):
             _fields(layout, settings, "bake_offset", "bake_speed")
             if live.session_of(water).stale_bake:
                 _say(layout, context, "The bake is out of date: the terrain or a setting has changed.", "ERROR")
+            elif bake.model != MODEL:
+                _say(layout, context, "Another version baked this. It plays as it is, but Bake cannot add to it.")
             if fault := bakes.fault_at(water, scene.frame_current):
                 _say(layout, context, fault, "ERROR")
             return
@@ -143,6 +148,10 @@ class BakePanel(Section, bpy.types.Panel):
 
 class SeaPanel(Section, bpy.types.Panel):
     bl_idname, bl_label = "SWASHLINE_PT_sea", "Sea"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and water_in(context).swashline.sea
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
         settings = water.swashline
@@ -192,7 +201,9 @@ class DomainPanel(Section, bpy.types.Panel):
     bl_idname, bl_label = "SWASHLINE_PT_domain", "Domain"
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
-        _fields(layout, water.swashline, "size", "walls", "start_frame", "warm_up", "device")
+        _fields(layout, water.swashline, "size", "walls", "start_frame")
+        layout.prop(water.swashline, "warm_up", text=f"Warm-up {'Periods' if water.swashline.sea else 'Seconds'}")
+        layout.prop(water.swashline, "device")
         if water.swashline.device == "AUTO" and _gpu_note():
             _say(layout, context, _gpu_note())
         layout.operator("swashline.set_terrain", text=f"Set Terrain ({len(water.swashline.terrain)} now)")
@@ -241,6 +252,7 @@ class Presets(bpy.types.Menu):
 
 def _add_menu(menu: Any, context: Any) -> None:
     menu.layout.operator("swashline.add_water", text="Swashline Water", icon="MOD_OCEAN")
+    menu.layout.operator("swashline.add_water", text="Swashline Water, No Sea", icon="MOD_OCEAN").sea = False
 
 
 def _import_menu(menu: Any, context: Any) -> None:

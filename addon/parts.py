@@ -1,7 +1,9 @@
 """The data blocks that belong to one water: making them, and finding them."""
 
 import json
+import os
 import uuid
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -13,7 +15,6 @@ from .nodes.playback import Reel
 from .properties import CHILDREN, VERSION
 
 MODIFIER = "Swashline"
-USUAL_HEIGHT = 1.4  # of the waves that the materials' sizes are meant for
 
 
 def no_shadow_in_eevee(item: Any) -> None:
@@ -89,10 +90,11 @@ def reel_of(water: Any) -> Reel | None:
     return Reel(images, bake.stamp, bake.first_frame, bake.frames, bake.looped, baked_layout(water).mesh_shape)
 
 
-def scale_for(wave_height: float, cell: float) -> float:
-    """Below 1 for a scale model, whose water is shaded as if it were full size."""
-    return min(max(wave_height / USUAL_HEIGHT, 2 * cell), 1.3)
-
-
-def scene_scale(water: Any) -> float:
-    return float(water.data.get("scale", 1.0))
+def folder_of(water: Any) -> Path | None:
+    """Of the bake that the water plays."""
+    image = next((slot.image for slot in water.swashline.bake.images if slot.image), None)
+    return (
+        Path(os.path.normpath(bpy.path.abspath(image.filepath.replace("\\", "/"), library=image.library))).parent
+        if image
+        else None
+    )

@@ -1,4 +1,4 @@
-"""Presets: five kinds of coast, and the artist's own. They scale with the water's cells."""
+"""Presets: five kinds of coast, and the artist's own. Their figures are for life size, and follow the water's scale."""
 
 import json
 import math
@@ -12,8 +12,7 @@ from ..sim.errors import InputError
 from . import parts
 from .describe import metres_per_unit
 
-VERSION = 1
-CELL = 0.5  # metres: the cell size that the figures below are for
+VERSION = 2
 _LENGTHS = ("wave_height", "wind_height", "wind_push")
 _TIMES = ("wave_period", "wind_period", "foam_life")
 _USUAL = {
@@ -91,10 +90,12 @@ def look_inputs(water: Any) -> list[Any]:
     return [socket for socket in look.inputs if not socket.is_linked] if look else []
 
 
-def _factors(water: Any, scene: Any) -> dict[str, float]:
-    """Waves keep their size in cells, and their periods follow by Froude's law."""
-    size = water.swashline.cell_size * metres_per_unit(scene) / CELL
-    size = size if size < 1 else min(math.sqrt(size), 2.0)
+def _factors(water: Any, scene: Any, version: int = VERSION) -> dict[str, float]:
+    """Lengths follow the scale, and periods follow by Froude's law."""
+    size = water.swashline.scale
+    if version == 1:  # its figures are for cells of half a metre
+        size = water.swashline.cell_size * metres_per_unit(scene) / 0.5
+        size = size if size < 1 else min(math.sqrt(size), 2.0)
     return dict.fromkeys(_LENGTHS, size / metres_per_unit(scene)) | dict.fromkeys(_TIMES, math.sqrt(size))
 
 
@@ -102,7 +103,10 @@ def apply(water: Any, scene: Any, name: str) -> None:
     if name not in names():
         raise InputError(f"There is no preset '{name}'. Choose one of {', '.join(names())}.")
     preset = json.loads(_file(name).read_text(encoding="utf-8")) if _file(name).exists() else BUILT_IN[name]
-    factors = _factors(water, scene)
+    version = preset.get("version", VERSION)
+    if version > VERSION:
+        raise InputError(f"The preset '{name}' is from a newer Swashline. Update this one.")
+    factors = _factors(water, scene, version)
     for setting, value in (_USUAL | preset["settings"]).items():
         setattr(water.swashline, setting, value * factors[setting] if setting in factors else value)
     for socket in look_inputs(water):

@@ -17,7 +17,7 @@ from bpy.props import (
 from ..sim.seabed import SIDES
 from ..sim.setup import MOST_DROPS, MOST_FRAMES
 
-VERSION = 1
+VERSION = 2
 CHILDREN = ("seabed", "spray_object", "white_water_object")  # the settings that point to a water's own objects
 FIXED: set[str] = set()  # no keyframes: a change means another sea
 
@@ -83,6 +83,7 @@ class SwashlineBake(bpy.types.PropertyGroup):
     frames: IntProperty()
     looped: BoolProperty()
     fingerprint: StringProperty()
+    model: IntProperty(default=1)
     layout: StringProperty()
 
 
@@ -154,6 +155,22 @@ class SwashlineSettings(bpy.types.PropertyGroup):
         step=1,
         options=FIXED,
     )
+    scale: _number(
+        "Scale",
+        "1 is life size. At 0.1 the scene is a miniature, whose water has the color and foam of one ten times as large",
+        1.0,
+        1e-4,
+        100,
+        soft_max=1,
+        precision=3,
+        options=FIXED,
+    )
+    sea: BoolProperty(
+        name="Sea",
+        description="Off for a valley, a river or a dam: the only water is what sources, volumes and rain bring",
+        default=True,
+        options=FIXED,
+    )
     size: FloatVectorProperty(
         name="Size",
         description="Of the simulated domain",
@@ -183,7 +200,9 @@ class SwashlineSettings(bpy.types.PropertyGroup):
         default=1,
         options=FIXED,
     )
-    warm_up: _number("Warm-up", "Wave periods simulated before the first frame", 3.0, high=100, options=FIXED)
+    warm_up: _number(
+        "Warm-up", "Wave periods simulated before the first frame. With no sea, seconds", 3.0, high=3600, options=FIXED
+    )
 
     wave_height: _number("Wave Height", "The significant height in the open sea", 1.4, unit="LENGTH", precision=2)
     wave_period: _seconds("Wave Period", "Seconds between the main waves", 9.0, 1e4, soft_max=20, options=FIXED)
@@ -248,10 +267,10 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     dispersion: BoolProperty(
         name="Dispersion", description="Keeps swell in shape. Without it floods run faster to compute", default=True
     )
-    breaking_onset: _number("Breaking Onset", "Lower makes waves break earlier", 0.72, 0.1, 3)
+    breaking_onset: _number("Breaking Onset", "Lower makes waves break earlier", 0.57, 0.1, 3)
     min_depth: _number(
         "Minimum Depth",
-        "Thinner water does not flow. 0 is a five-hundredth of a cell",
+        "Thinner water does not flow. 0 is a millimetre, times the scale",
         0.0,
         unit="LENGTH",
         precision=4,

@@ -8,7 +8,7 @@ import numpy as np
 from ..sim.seabed import Layout
 from ..sim.surface import Frame
 from .nodes import ground
-from .parts import reel_of, scene_scale
+from .parts import reel_of
 from .properties import linked
 
 
@@ -36,7 +36,7 @@ def refresh(water: Any, layout: Layout) -> None:
             "Swashline Wetness", columns, rows, alpha=True, float_buffer=True, is_data=True
         )
         settings.wet_image.alpha_mode = "CHANNEL_PACKED"
-    source = ground.Wetness(water, layout, scene_scale(water), reel, settings.wet_image, expression)
+    source = ground.Wetness(water, layout, settings.scale, reel, settings.wet_image, expression)
     ground.build_wet_ground(settings.wet_group, source)
 
 

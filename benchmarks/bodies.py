@@ -6,18 +6,25 @@ import numpy as np
 from swashline.sim.setup import Body
 
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
-_LIDS = np.array([(0, 2, 4), (2, 6, 4), (1, 5, 3), (3, 5, 7)], np.int32)  # sides have no area from above
+_FACES = {"bottom": (0, 2, 6, 4), "top": (1, 5, 7, 3), "west": (0, 1, 3, 2), "east": (4, 6, 7, 5)}
+_FACES |= {"south": (0, 4, 5, 1), "north": (2, 3, 7, 6)}
 _SETTINGS = {
     "FLOAT": {"density": 0.4, "ballast": 0.3, "drag": 1.0, "damping": 0.4, "guided": 0.0, "line": 1e30},
     "SOURCE": {"rate": 1.0, "speed": 0.0, "dye": 0.0},
 }
 
 
-def box(role, size, place, **settings):
+def box(role, size, place, without=(), **settings):
+    quads = np.array([corners for face, corners in _FACES.items() if face not in without], np.int32)
     matrix = np.eye(4)
     matrix[:3, 3] = place
     values = {"matrix": matrix, "present": True} | _SETTINGS.get(role, {}) | settings
-    return Body(role, _CORNERS * size, _LIDS, {name: np.array([value]) for name, value in values.items()})
+    return Body(
+        role,
+        _CORNERS * size,
+        quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3),
+        {name: np.array([value]) for name, value in values.items()},
+    )
 
 
 def sailing(body, speed, frames, axis=0, fps=24):

@@ -1,7 +1,7 @@
 """Every kernel, for building PTX and for compiling ahead of use."""
 
 from .edges import relax_edges
-from .foam import carry_foam, spill_whitecaps
+from .foam import carry_foam
 from .forcing import apply_forcing
 from .mass import MASS
 from .momentum import MOMENTUM
@@ -19,7 +19,6 @@ KERNELS = (
     relax_edges,
     apply_forcing,
     carry_foam,
-    spill_whitecaps,
     draw_surface,
     shift_bed,
     find_spray,

@@ -39,7 +39,7 @@ class Band(NamedTuple):
     rim_x: Field  # the nearest column of the domain
     level_x: Field  # what a driven edge asks for
     flux_x: Field
-    rise_x: Field
+    impulse_x: Field
     pressure_x: Field
     y: PerRow
     pull_y: PerRow
@@ -47,7 +47,7 @@ class Band(NamedTuple):
     rim_y: PerRow
     level_y: PerRow
     flux_y: PerRow
-    rise_y: PerRow
+    impulse_y: PerRow
     pressure_y: PerRow
     delay: Field
     delay_x: Field
@@ -63,11 +63,14 @@ class Band(NamedTuple):
     all_flux_y: Whole
     surface: Plane
     bed: Plane
+    hollow: Field  # 1 where the sea cannot get to
     u: Plane
     v: Plane
     rise: Plane
+    impulse: Plane
     pressure: Plane
     felt_pressure: Plane
+    breaking: Plane
     waves: Table
     long_waves: int
 
@@ -97,7 +100,7 @@ class Incoming(NamedTuple):
     lead: float
     flux_x: float
     flux_y: float
-    rise: float
+    impulse: float
     pressure: float
 
 
@@ -107,8 +110,8 @@ def wavenumber_squared(omega_squared: float, depth: float, gravity: float) -> fl
     reduced = omega_squared * depth / gravity
     room = 2.0 * STIFFNESS * GAMMA - 0.5 - reduced
     spare = 0.5 + 0.5 * (room + abs(room))  # at least 0.5, in a form that NumPy runs too
-    linear = spare - STIFFNESS * reduced
-    root = sqrt(linear * linear + 4.0 * STIFFNESS * BETA * reduced * spare)
+    linear = spare - STIFFNESS * (1.0 + 2.0 * BETA) * reduced
+    root = sqrt(linear * linear + 8.0 * STIFFNESS * BETA * reduced * spare)
     return 2.0 * reduced * spare / ((linear + root) * depth * depth)
 
 
@@ -120,7 +123,7 @@ def later(cosine: float, sine: float, angle: float) -> float:
 
 @maths
 def incoming_sea(table: Any, count: int, spot: Spot, depth: float, p: Relaxing) -> Incoming:
-    level = lead = flux_x = flux_y = rise = pressure = varying(0.0)
+    level = lead = flux_x = flux_y = impulse = pressure = varying(0.0)
     for wave in range(count):
         row = wave * COLUMNS
         phase, kx, ky = local_wave(table, row, spot)
@@ -133,14 +136,13 @@ def incoming_sea(table: Any, count: int, spot: Spot, depth: float, p: Relaxing) 
         per_k_squared, lag = 1.0 / k_squared, omega * p.lag
         flow = omega * sqrt(per_k_squared / max(kx * kx + ky * ky, 1.0e-20))
         response = (omega * omega * per_k_squared - p.gravity * depth) * (1.0 / depth)
-        lift = GAMMA * response * (1.0 / depth) - 0.5 * BETA * p.gravity * depth * k_squared
         level += cosine
         lead += sine
         flux_x += flow * kx * later(cosine, sine, lag + 0.5 * TURN * p.dx * kx)
         flux_y += flow * ky * later(cosine, sine, lag + 0.5 * TURN * p.dx * ky)
-        rise -= lift * (1.0 / omega) * (sine + cosine * lag)
+        impulse -= response * (1.0 / omega) * (sine + cosine * lag)
         pressure += response * cosine
-    return Incoming(level, lead, flux_x, flux_y, p.dispersion * rise, pressure)
+    return Incoming(level, lead, flux_x, flux_y, p.dispersion * impulse, pressure)
 
 
 @maths
@@ -189,18 +191,21 @@ def relax_edges(f: Band, p: Relaxing) -> None:
     steady = max(depth, 0.0)
     flux_x = scale * sea.flux_x + mix(steady * p.current_x, mean_x, surf) + here(f.flux_x)
     flux_y = scale * sea.flux_y + mix(steady * p.current_y, mean_y, surf) + f.flux_y
-    rise = scale * sea.rise + here(f.rise_x) + f.rise_y
+    impulse = scale * sea.impulse + here(f.impulse_x) + f.impulse_y
     pressure = scale * sea.pressure + here(f.pressure_x) + f.pressure_y
 
     # Relaxing only the velocity across the band, and the level more gently, matches the band to
     # waves that meet it at about 40 degrees. Square ones are easier, and reflect little anyway.
     travel = p.dt * clamp(sqrt(p.gravity * steady), 0.3 * p.celerity, p.celerity)
-    share = where(bed < 0.5 * WALL, taken(p.matching * travel * pull, p.everywhere), 0.0)
+    reach = 1.0 - here(f.hollow)
+    share = where(bed < 0.5 * WALL, reach * taken(p.matching * travel * pull, p.everywhere), 0.0)
     u, v = face_speed(f.bed, X, level, flux_x, p), face_speed(f.bed, Y, level, flux_y, p)
-    put(f.u, mix(here(f.u), u, taken(travel * here(f.face_pull_x), p.everywhere)))
-    put(f.v, mix(here(f.v), v, taken(travel * f.face_pull_y, p.everywhere)))
+    put(f.u, mix(here(f.u), u, reach * taken(travel * here(f.face_pull_x), p.everywhere)))
+    put(f.v, mix(here(f.v), v, reach * taken(travel * f.face_pull_y, p.everywhere)))
     put(f.surface, max(mix(here(f.surface), max(level, bed), share), bed))
     share = where(depth > 10.0 * p.min_depth, share, 0.0)
-    put(f.rise, mix(here(f.rise), rise, share))
+    put(f.rise, mix(here(f.rise), GAMMA * impulse / max(depth, p.min_depth), share))
+    put(f.impulse, mix(here(f.impulse), impulse, share))
+    put(f.breaking, mix(here(f.breaking), 0.0, share))
     put(f.pressure, mix(here(f.pressure), pressure, share))
     put(f.felt_pressure, mix(here(f.felt_pressure), pressure, share))

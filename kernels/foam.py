@@ -1,26 +1,11 @@
-"""What the flow carries and leaves behind: foam and its pattern, the tracer, wet ground."""
+"""What the flow carries and leaves behind: foam and its pattern, the tracer, the rollers' weight, wet ground."""
 
 from typing import NamedTuple
 
-from .language import (
-    Field,
-    PerRow,
-    Plane,
-    RowTable,
-    Table,
-    X,
-    Y,
-    anywhere,
-    here,
-    maths,
-    pointwise,
-    put,
-    record,
-    sqrt,
-    varying,
-)
+from .language import Plane, X, Y, at, constant, here, maths, pointwise, put, record, sqrt
 from .stencil import behind_mean, clamp, mix, nearby, outflow, ramp
-from .waves import Sea, gust, jacobian, sum_chop, whitecap
+
+ROLLER_GAIN, ROLLER_LOSS = constant(0.15), constant(0.015)  # in units of sqrt(g / h)
 
 
 @record
@@ -36,11 +21,13 @@ class Carried(NamedTuple):
     tracer: Plane
     drift_x: Plane
     drift_y: Plane
+    roller: Plane
     wet: Plane
     new_foam: Plane
     new_tracer: Plane
     new_drift_x: Plane
     new_drift_y: Plane
+    new_roller: Plane
 
 
 @record
@@ -48,6 +35,7 @@ class Ageing(NamedTuple):
     dt: float
     dx: float
     gravity: float
+    roller: float  # the most that white water weighs, over the water under it
     film: float
     lively: float  # the flow speed of real surf here; much slower water makes no foam
     foam_rate: float  # 1 over the foam's life
@@ -58,14 +46,24 @@ class Ageing(NamedTuple):
 
 @maths
 def foam_birth(f: Carried, depth: float, speed: float, p: Ageing) -> float:
-    """1 at a breaking front; less where the flow converges, as at a swash's tip or against a rock."""
+    """1 at a breaking front; less where the flow piles up at a swash's tip, in a rapid or against a rock."""
     celerity = sqrt(p.gravity * max(depth, p.film))
     piling = -outflow(f.flux_x, f.flux_y) / (p.dx * celerity)
-    converging = 0.85 * ramp(piling, 0.2, 0.55)
-    front = ramp(here(f.breaking), 0.8, 1.0)
+    rocky = max(abs(at(f.bed, X, 1) - at(f.bed, X, -1)), abs(at(f.bed, Y, 1) - at(f.bed, Y, -1))) / p.dx
+    # The face of a wave that has yet to break rises as fast, and is clear.
+    converging = 0.85 * ramp(piling, 0.2, 0.55) * max(ramp(speed / celerity, 0.5, 0.9), ramp(rocky, 0.6, 1.6))
+    front = ramp(here(f.breaking), 0.55, 0.9)
     # A bore a few centimetres high makes only a thin froth.
     size = mix(0.55, 1.0, ramp(celerity, 0.3 * p.lively, 1.3 * p.lively))
     return size * max(front, converging) * ramp(speed, 0.05 * p.lively, 0.45 * p.lively)
+
+
+@maths
+def roller_weight(weight: float, breaking: float, depth: float, p: Ageing) -> float:
+    """White water weighs on the surf and holds its set-up back. It comes and goes slowly, or it would make waves."""
+    pace, heaviest = p.dt * sqrt(p.gravity / max(depth, p.film)), p.roller * depth
+    gain = ROLLER_GAIN * pace * breaking
+    return min((weight + gain * heaviest) / (1.0 + gain + ROLLER_LOSS * pace), heaviest)
 
 
 @pointwise
@@ -97,34 +95,9 @@ def carry_foam(f: Carried, p: Ageing) -> None:
 
     tracer = nearby(f.tracer, right, up) / (1.0 + p.dt * p.settling_rate)
     stirred = p.dt * p.stirring * (born + 0.1 * ramp(speed, 0.6 * p.lively, 1.5 * p.lively))
+    put(f.new_roller, roller_weight(nearby(f.roller, right, up), here(f.breaking), depth, p))
     put(f.new_foam, foam)
     put(f.new_tracer, tracer + min(stirred, 1.0) * max(1.0 - tracer, 0.0))
     put(f.new_drift_x, drift_x)
     put(f.new_drift_y, drift_y)
     put(f.wet, max(here(f.wet) / (1.0 + p.dt * p.drying_rate), covered))
-
-
-@record
-class Whitecaps(NamedTuple):
-    x: Field
-    y: PerRow
-    height_map: Field
-    surface: Plane
-    bed: Plane
-    foam: Plane
-    waves: Table
-    chop_columns: Field
-    chop_line: int
-    chop_rows: RowTable
-    long_waves: int
-    all_waves: int
-
-
-@pointwise
-def spill_whitecaps(f: Whitecaps, p: Sea) -> None:
-    """Leave foam on the water where the chop's Jacobian is low."""
-    room = ramp(here(f.surface) - here(f.bed), 0.0, p.chop_depth)
-    if anywhere(room > 0.0):
-        chop = sum_chop(f)
-        strength = room * here(f.height_map) * gust(here(f.x), varying(f.y), p)
-        put(f.foam, max(here(f.foam), 0.33 * whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)))

@@ -17,6 +17,7 @@ class Forced(NamedTuple):
     u: Plane
     v: Plane
     tracer: Plane
+    hollow: Field
     height_map: Field
     source: Field  # the row of the source that covers each cell
     sources: Whole
@@ -43,14 +44,15 @@ class Forcing(NamedTuple):
 def apply_forcing(f: Forced, p: Forcing) -> None:
     bed, surface, u, v = here(f.bed), here(f.surface), here(f.u), here(f.v)
     depth = surface - bed
-    gain = p.rain + where((bed < p.tide - p.lift) & (depth > 0.0), p.lift, 0.0)
+    gain = p.rain + where((bed < p.tide - p.lift) & (depth > 0.0) & (here(f.hollow) < 0.5), p.lift, 0.0)
     on_beach = (bed > p.tide) & (bed < p.tide + p.soak_top)
     gain -= where(on_beach, p.soak * (1.0 - ramp(depth, p.film, 2.0 * p.film)), 0.0)
 
-    push = where(depth > 0.0, 1.0 / max(depth, p.wind_depth), 0.0)
+    # Half of the push comes before the damping and half after, or their balance would depend on the tick.
+    push = where(depth > 0.0, 0.5 / max(depth, p.wind_depth), 0.0)
     slowing = min(p.damping + p.calming * max(1.0 - here(f.height_map), 0.0), 1.0)
-    u = mix(u, where(depth > 0.0, p.current_x, 0.0), slowing) + p.wind_x * push
-    v = mix(v, where(depth > 0.0, p.current_y, 0.0), slowing) + p.wind_y * push
+    u = mix(u + p.wind_x * push, where(depth > 0.0, p.current_x, 0.0), slowing) + p.wind_x * push
+    v = mix(v + p.wind_y * push, where(depth > 0.0, p.current_y, 0.0), slowing) + p.wind_y * push
 
     source = here(f.source)
     if anywhere(source > 0.0):

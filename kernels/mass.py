@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from .breaking import next_breaking
 from .language import (
     Field,
     Inside,
@@ -21,7 +22,7 @@ from .language import (
     where,
 )
 from .stencil import advection, ahead_mean, behind_mean, outflow, upwind
-from .step import GAMMA, PRESSURE_LEAD, STIFFNESS, Step, face_depth, opening
+from .step import BETA, GAMMA, PRESSURE_LEAD, SOFT_LOSS, STIFFNESS, Step, face_depth, opening
 
 
 @record
@@ -31,12 +32,12 @@ class Mass(NamedTuple):
     u: Plane
     v: Plane
     rise: Plane
+    impulse: Plane  # the pressure, summed over time
     pressure: Plane
     breaking: Plane
     new_surface: Plane
     new_flux_x: Plane
     new_flux_y: Plane
-    new_rise: Plane
     new_pressure: Plane
     new_felt_pressure: Plane
     new_breaking: Plane
@@ -46,7 +47,6 @@ class Mass(NamedTuple):
     wanted_y: Scratch
     share: Scratch
     mid_pressure: Scratch
-    roller: Scratch  # the pressure of broken water; negative where the water is dispersive
 
 
 @maths
@@ -109,13 +109,10 @@ def strain(
 
 
 @maths
-def breaking_front(breaking: Field, surface_rate: float, depth: float, p: Step) -> float:
-    """1 at a front that rises too fast to stay a wave, then falling to 0."""
-    celerity = sqrt(p.gravity * max(depth, p.min_depth))
-    around = at(breaking, X, -1) + at(breaking, X, 1) + at(breaking, Y, -1) + at(breaking, Y, 1)
-    threshold = p.onset * celerity * where(here(breaking) + around > 0.0, p.persistence, 1.0)
-    fading = max(here(breaking) - p.dt * p.gravity * p.recovery / celerity, 0.0)
-    return where(surface_rate > threshold, 1.0, fading)
+def impulse_flux(f: Mass, axis: int, side: int) -> float:
+    """h times the change of impulse towards a neighbour. Any h but the shallower cell's is unstable at ledges."""
+    depth = min(here(f.surface) - here(f.bed), at(f.surface, axis, side) - at(f.bed, axis, side))
+    return depth * (at(f.impulse, axis, side) - here(f.impulse))
 
 
 @maths
@@ -124,9 +121,10 @@ def move_water(f: Mass, p: Step) -> None:
     per_cell = 1.0 / p.dx
     surface_rate = -((along_x[1] - along_x[0]) + (along_y[1] - along_y[0])) * per_cell
     depth = here(f.surface) - here(f.bed)
-    breaking = breaking_front(f.breaking, surface_rate, depth, p)
-    # A breaking front drops its non-hydrostatic pressure and travels as a bore.
-    dispersive = (breaking <= 0.0) & (depth > p.dispersive_depth)
+    celerity = sqrt(p.gravity * max(depth, p.min_depth))
+    slowness = 1.0 / celerity
+    pace, steepness = p.dt * p.gravity * slowness, surface_rate * slowness * (1.0 / p.onset)
+    breaking = next_breaking(f.surface, f.bed, f.breaking, steepness, celerity, pace, p)
 
     spread_x, climb_x, steps_x = strain(f.surface, f.bed, X, along_x, p.min_depth)
     spread_y, climb_y, steps_y = strain(f.surface, f.bed, Y, along_y, p.min_depth)
@@ -135,18 +133,22 @@ def move_water(f: Mass, p: Step) -> None:
     # In thin water, and more so on a cliff, the pressure would swing faster than a step can follow.
     swing = max(GAMMA, (steps_x + steps_y) * (2.0 * per_cell * per_cell))
     stiffness = min(STIFFNESS * p.gravity, mid_depth * (0.5 / (p.dt * p.dt)) / swing)
-    change = -p.dt * stiffness * (mid_depth * spread + 2.0 * (here(f.rise) - climb))
-    hydrostatic_rise = where(depth > p.min_depth, climb - 0.5 * depth * spread, 0.0)
-    rise = where(dispersive, here(f.rise), hydrostatic_rise)
+    curvature = (impulse_flux(f, X, -1) + impulse_flux(f, X, 1)) + (impulse_flux(f, Y, -1) + impulse_flux(f, Y, 1))
+    rise = here(f.rise) - BETA * per_cell * per_cell * curvature
+    pressure = here(f.pressure) - p.dt * stiffness * (mid_depth * spread + 2.0 * (rise - climb))
+    # Broken water loses its pressure. To a front that is a viscosity, but one that is stable in any cells.
+    # Softened pressure must fade too, since it would hardly answer the flow that it drives.
+    pressure /= (
+        1.0 + p.pressure_loss * pace * breaking + SOFT_LOSS * (1.0 - stiffness * (1.0 / (STIFFNESS * p.gravity)))
+    )
     surface = max(here(f.bed), here(f.surface) + p.dt * surface_rate)
 
-    put(f.mid_pressure, where(dispersive, here(f.pressure) + 0.5 * change, 0.0))
-    put(f.roller, where(dispersive, -1.0, p.roller * p.gravity * depth * breaking))
+    dispersive = depth > p.dispersive_depth
+    put(f.mid_pressure, where(dispersive, 0.5 * (here(f.pressure) + pressure), 0.0))
     if f.inside:
         put(f.new_surface, surface)
         put(f.new_flux_x, along_x[1])
         put(f.new_flux_y, along_y[1])
-        put(f.new_rise, rise)
         put(f.new_breaking, breaking)
 
 
@@ -156,10 +158,9 @@ def carry_pressure(f: Mass, p: Step) -> None:
     pressure = here(f.pressure) + change
     pressure -= advection(f.mid_pressure, X, p.ratio * behind_mean(f.u, X))
     pressure -= advection(f.mid_pressure, Y, p.ratio * behind_mean(f.v, Y))
-    # A roller holds the wave's momentum for a while, which puts off the set-up as it does in nature.
-    roller = here(f.roller)
-    put(f.new_pressure, where(roller < 0.0, pressure, 0.0))
-    put(f.new_felt_pressure, where(roller < 0.0, pressure + PRESSURE_LEAD * change, roller))
+    dispersive = here(f.surface) - here(f.bed) > p.dispersive_depth
+    put(f.new_pressure, where(dispersive, pressure, 0.0))
+    put(f.new_felt_pressure, where(dispersive, pressure + PRESSURE_LEAD * change, 0.0))
 
 
 MASS = Kernel(

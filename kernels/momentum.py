@@ -22,8 +22,8 @@ from .language import (
     sqrt,
     where,
 )
-from .stencil import advection, ahead_mean, behind_diff, behind_mean, clamp, upwind
-from .step import BETA, GAMMA, Step, face_depth, opening
+from .stencil import ahead_mean, behind_diff, clamp, upwind
+from .step import GAMMA, Step, face_depth, opening
 
 
 @record
@@ -31,17 +31,20 @@ class Momentum(NamedTuple):
     surface: Plane
     bed: Plane
     head: Field  # the weight of hulls, as a height of water
+    roller: Plane  # and that of white water
     friction_map: Field  # the painted factor on Manning's n, squared
     u: Plane
     v: Plane
     flux_x: Plane
     flux_y: Plane
     rise: Plane
+    impulse: Plane
     felt_pressure: Plane
     breaking: Plane
     new_u: Plane
     new_v: Plane
     new_rise: Plane
+    new_impulse: Plane
     clamped: Table
     mid_u: Scratch  # values half a step on: those are what is advected
     mid_v: Scratch
@@ -60,15 +63,19 @@ class Pool(NamedTuple):
     surface: Field
     bed: Field
     head: Field
+    roller: Field
 
 
 @maths
-def level_drop(pool: Pool, axis: int, dx: float) -> float:
+def loaded_level(pool: Pool, axis: int, cells: int) -> float:
+    return at(pool.surface, axis, cells) + (at(pool.head, axis, cells) + at(pool.roller, axis, cells))
+
+
+@maths
+def level_drop(pool: Pool, axis: int, p: Step) -> float:
     """The change of level across a face. Water leaving a ledge falls freely: no steeper push."""
-    surface = pool.surface
-    drop = (at(surface, axis, 1) + at(pool.head, axis, 1)) - (here(surface) + here(pool.head))
-    limit = opening(surface, pool.bed, axis) + dx
-    return clamp(drop, -limit, limit)
+    limit = opening(pool.surface, pool.bed, axis) + p.dx
+    return clamp(loaded_level(pool, axis, 1) - loaded_level(pool, axis, 0), -limit, limit)
 
 
 @maths
@@ -79,30 +86,13 @@ def kick(pool: Pool, pressure: Field, axis: int, p: Step) -> float:
     push = next_depth * at(pressure, axis, 1) - depth * here(pressure)
     push += (here(pressure) + at(pressure, axis, 1)) * (at(bed, axis, 1) - here(bed))
     push /= max(0.5 * (depth + next_depth), 1.0e-20)
-    change = -p.ratio * (p.gravity * level_drop(pool, axis, p.dx) + push)
+    change = -p.ratio * (p.gravity * level_drop(pool, axis, p) + push)
     return where(opening(surface, bed, axis) > p.min_depth, change, 0.0)
 
 
 @maths
-def bending(surface: Field, bed: Field, head: Field, axis: int, p: Step) -> float:
-    """h^2 times the change of level across a face, with h capped at ledges."""
-    depth, next_depth = here(surface) - here(bed), at(surface, axis, 1) - at(bed, axis, 1)
-    mean = 0.5 * (depth + next_depth)
-    drop = level_drop(Pool(surface, bed, head), axis, p.dx)
-    term = mean * min(mean, 2.0 * min(depth, next_depth)) * drop
-    return where(opening(surface, bed, axis) > p.min_depth, term, 0.0)
-
-
-@maths
-def curvature(pool: Pool, axis: int, p: Step) -> float:
-    surface, bed, head = pool.surface, pool.bed, pool.head
-    behind = bending(moved(surface, axis, -1), moved(bed, axis, -1), moved(head, axis, -1), axis, p)
-    return bending(surface, bed, head, axis, p) - behind
-
-
-@maths
 def apply_forces(f: Momentum, p: Step) -> None:
-    pool = Pool(f.surface, f.bed, f.head)
+    pool = Pool(f.surface, f.bed, f.head, f.roller)
     kick_u, kick_v = kick(pool, f.felt_pressure, X, p), kick(pool, f.felt_pressure, Y, p)
     if p.max_kick > 0.0:
         scale = p.max_kick / max(sqrt(kick_u * kick_u + kick_v * kick_v), p.max_kick)
@@ -111,11 +101,12 @@ def apply_forces(f: Momentum, p: Step) -> None:
     mid_v = where(opening(f.surface, f.bed, Y) > p.min_depth, here(f.v) + 0.5 * kick_v, 0.0)
 
     depth = here(f.surface) - here(f.bed)
-    bend = (curvature(pool, X, p) + curvature(pool, Y, p)) * (0.5 * BETA * p.gravity / (p.dx * p.dx))
-    lift = (GAMMA * here(f.felt_pressure) + bend) / max(depth, p.min_depth)
-    mid_rise = here(f.rise) + where(depth > 10.0 * p.min_depth, 0.5 * p.dt * lift, 0.0)
+    churn = here(f.breaking) * sqrt(p.gravity * depth)
+    # Friction on w is a viscosity too, and takes what the pressure's loss leaves of a front's ripples.
+    lifted = depth * here(f.rise) + 0.5 * p.dt * GAMMA * here(f.felt_pressure)
+    mid_rise = lifted / max(depth + 0.5 * p.dt * p.rise_loss * churn, p.min_depth)
 
-    eddies = p.mixing / p.dx * here(f.breaking) * depth * sqrt(p.gravity * depth)
+    eddies = p.mixing / p.dx * depth * churn
     put(f.viscosity, depth * min(eddies, 0.1 / p.ratio))  # more would be unstable
     put(f.mid_u, mid_u)
     put(f.mid_v, mid_v)
@@ -178,18 +169,33 @@ def face_velocity(face: Face, pool: Pool, drag: float, p: Step) -> tuple[float, 
 
 
 @maths
+def carried_off(value: Field, flux: Field, velocity: Field, axis: int, ratio: float) -> tuple[float, float]:
+    """What the flow along one axis takes from depth times a value, and the depth of water that it moves.
+
+    Weighing by the water matters beside a ledge, whose thin water would otherwise stir the deep as an equal.
+    """
+    behind, ahead = ratio * at(flux, axis, -1), ratio * here(flux)
+    entering = upwind(moved(value, axis, -1), axis, behind, ratio * at(velocity, axis, -1)) - here(value)
+    leaving = upwind(value, axis, ahead, ratio * here(velocity)) - here(value)
+    return ahead * leaving - behind * entering, abs(behind) + abs(ahead)
+
+
+@maths
 def finish_velocities(f: Momentum, p: Step) -> None:
-    pool, drag = Pool(f.surface, f.bed, f.head), p.drag * here(f.friction_map)
+    pool, drag = Pool(f.surface, f.bed, f.head, f.roller), p.drag * here(f.friction_map)
     east = Face(X, f.u, f.mid_u, f.mid_v, f.flux_x, f.flux_y, f.u_along, f.u_across)
     north = Face(Y, f.v, f.mid_v, f.mid_u, f.flux_y, f.flux_x, f.v_along, f.v_across)
     u, held_u = face_velocity(east, pool, drag, p)
     v, held_v = face_velocity(north, pool, drag, p)
+    depth = here(f.surface) - here(f.bed)
+    carried_x, passed_x = carried_off(f.mid_rise, f.flux_x, f.mid_u, X, p.ratio)
+    carried_y, passed_y = carried_off(f.mid_rise, f.flux_y, f.mid_v, Y, p.ratio)
     rise = 2.0 * here(f.mid_rise) - here(f.rise)
-    rise -= advection(f.mid_rise, X, p.ratio * behind_mean(f.mid_u, X))
-    rise -= advection(f.mid_rise, Y, p.ratio * behind_mean(f.mid_v, Y))
+    rise -= (carried_x + carried_y) / max(depth, passed_x + passed_y + p.min_depth)
     put(f.new_u, u)
     put(f.new_v, v)
-    put(f.new_rise, rise)
+    put(f.new_rise, where(depth > p.dispersive_depth, rise, 0.0))
+    put(f.new_impulse, p.memory * here(f.impulse) + p.dt * here(f.felt_pressure))
     if anywhere(held_u | held_v):
         f.clamped[0] = 1.0
 

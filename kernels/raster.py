@@ -29,6 +29,43 @@ def rasterise(points: Array, triangles: NDArray[np.int32], x: Array, y: Array, t
                     top[j, i], bottom[j, i] = max(top[j, i], height), min(bottom[j, i], height)
 
 
+def catch_walls(
+    points: Array, triangles: NDArray[np.int32], along: int, x: Array, y: Array, top: Array, bottom: Array
+) -> None:
+    """Whatever stands between two neighbours of a row, higher or lower than both, is moved to one of them.
+
+    Rows run along `x`, which is the points' coordinate number `along`. A mesh's highest and lowest points on
+    a row are where its edges cross it, so faces with no area from above count too.
+    """
+    gaps = len(y), len(x) - 1
+    high, low = np.full(gaps, -np.inf, np.float32), np.full(gaps, np.inf, np.float32)
+    leans_ahead = np.zeros(gaps, np.bool_)
+    for corners in triangles:
+        for edge in range(3):
+            a, b = points[corners[edge]], points[corners[(edge + 1) % 3]]
+            start, end = a[1 - along], b[1 - along]
+            j = count_below(y, min(start, end))
+            while start != end and j < len(y) and y[j] <= max(start, end):
+                share = (y[j] - start) / (end - start)
+                place, height = a[along] + share * (b[along] - a[along]), a[2] + share * (b[2] - a[2])
+                i = count_below(x, place) - 1
+                if 0 <= i < len(x) - 1:
+                    low[j, i] = min(low[j, i], height)
+                    if height > high[j, i]:
+                        high[j, i], leans_ahead[j, i] = height, place > 0.5 * (x[i] + x[i + 1])
+                j += 1
+    for j in range(len(y)):
+        for i in range(len(x) - 1):
+            slack = 0.01 * (x[i + 1] - x[i])
+            higher = high[j, i] > max(top[j, i], top[j, i + 1]) + slack
+            if higher or low[j, i] < min(bottom[j, i], bottom[j, i + 1]) - slack:
+                behind, ahead = top[j, i] > -np.inf, top[j, i + 1] > -np.inf
+                to = i + (leans_ahead[j, i] if behind == ahead else ahead)  # a body does not grow
+                bottom[j, to] = min(bottom[j, to], low[j, i])
+                if higher:
+                    top[j, to] = high[j, i]
+
+
 @helper
 def count_below(axis: Array, value: float) -> int:
     low, high = 0, len(axis)

@@ -14,6 +14,7 @@ class Solved(NamedTuple):
     surface: Field
     bed: Field
     head: Field
+    roller: Field
     u: Field
     v: Field
     flux_x: Field
@@ -72,6 +73,11 @@ def crest_shift(f: Solved, axis: int, cells: int, p: Sea) -> tuple[float, float]
 
 
 @maths
+def weight(f: Solved, axis: int, cells: int) -> float:
+    return at(f.head, axis, cells) + at(f.roller, axis, cells)
+
+
+@maths
 def solved_water(f: Solved, x: float, y: float, p: Sea) -> Water:
     surface, bed = f.surface, f.bed
     depth = here(surface) - here(bed)
@@ -80,15 +86,14 @@ def solved_water(f: Solved, x: float, y: float, p: Sea) -> Water:
     if anywhere(share < 1.0):
         level = mix(hidden_level(surface, bed, p), level, share)
     slope_x, slope_y = share * wet_slope(surface, bed, 1, 0, p), share * wet_slope(surface, bed, 0, 1, p)
-    # A hull presses the water down, but is drawn floating in the level that the water would have.
-    level += share * here(f.head)
-    slope_x += share * (at(f.head, X, 1) - at(f.head, X, -1)) * (0.5 / p.cell)
-    slope_y += share * (at(f.head, Y, 1) - at(f.head, Y, -1)) * (0.5 / p.cell)
+    # Hulls and white water press the water down, but it is drawn at the level that it would have.
+    level += share * weight(f, X, 0)
+    slope_x += share * (weight(f, X, 1) - weight(f, X, -1)) * (0.5 / p.cell)
+    slope_y += share * (weight(f, Y, 1) - weight(f, Y, -1)) * (0.5 / p.cell)
 
     froth = ramp(here(f.foam), 0.6, 1.0) * min(p.froth, 0.25 * depth)
     if anywhere(froth > 0.0):
-        scale = 0.3 / p.cell
-        level += share * froth * (0.7 + perlin(scale * x + p.churn, scale * y - 0.7 * p.churn))
+        level += share * froth * (0.7 + perlin(p.froth_scale * x + p.churn, p.froth_scale * y - 0.7 * p.churn))
 
     shift_x, shift_y = crest_shift(f, X, 0, p)
     west, east = crest_shift(f, X, -1, p), crest_shift(f, X, 1, p)

@@ -35,6 +35,7 @@ class Spraying(NamedTuple):
     cell: float
     gravity: float
     lively: float  # the flow speed of real surf here
+    scale: float
     film: float
     amount: float
     wind_x: float
@@ -86,10 +87,10 @@ def find_spray(f: Emitting, p: Spraying) -> None:
     per_steep = 1.0 / max(steep, 1.0e-9)
     into = (u * rise_x + v * rise_y) * per_steep
 
-    crest = 0.25 * ramp(here(f.breaking), 0.97, 1.0) * ramp(rising, 0.6 * p.lively, 2.0 * p.lively)
+    crest = 0.25 * ramp(here(f.breaking), 0.7, 0.95) * ramp(rising, 0.6 * p.lively, 2.0 * p.lively)
     blow = max(rising, 0.0) + max(into, 0.0)
     burst = ramp(steep, 0.35 * p.cell, 0.9 * p.cell) * ramp(blow, 0.7 * p.lively, 1.9 * p.lively)
-    fall = ramp(max(drop_x, drop_y), 0.7 * p.cell, 1.5 * p.cell) * ramp(speed * depth, 0.0, 0.1 * p.lively * p.cell)
+    fall = ramp(max(drop_x, drop_y), 0.7 * p.cell, 1.5 * p.cell) * ramp(speed * depth, 0.0, 0.05 * p.lively * p.scale)
     strength = max(max(crest, burst), 0.6 * fall)
     bursting = burst / max(strength, 1.0e-9)
     upward = mix(0.8 * max(rising, 0.0), 1.7 * blow, bursting) * (1.0 - fall)

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 from .language import Field, at, constant, here, maths, record
 
-STIFFNESS = constant(4.0)  # A: the pressure wave's squared speed over g h
-GAMMA = constant(1.35)
-BETA = constant(0.19)
+STIFFNESS = constant(3.24)  # A
+GAMMA = constant(1.6667)
+BETA = constant(0.1173)
+FASTEST_WAVE = 1 + STIFFNESS * (1 + 2 * BETA)  # the pressure wave's squared speed over g h
 PRESSURE_LEAD = constant(0.1)  # damps the pressure wave
+SOFT_LOSS = constant(0.2)  # of the pressure in a step, where it has no stiffness left
 WALL = constant(1.0e5)  # the height of the dry cells round the grid
 
 
@@ -22,11 +24,16 @@ class Step(NamedTuple):
     drag: float  # dt g n^2, before the painted factor
     max_kick: float  # the acceleration clamp times dt; 0 for none
     max_speed: float
+    memory: float  # the share of the impulse that outlasts a step
     onset: float  # a front breaks when it rises faster than this times sqrt(g h)
-    persistence: float  # the share of `onset` that keeps a front breaking
-    recovery: float  # 1 over how long a broken patch stays hydrostatic, in units of sqrt(h / g)
-    roller: float  # the turbulent pressure in broken water, over g h
-    mixing: float  # eddy viscosity of broken water over h sqrt(g h)
+    persistence: float  # the rest are `sim.solver.Breaking`
+    grip: float
+    growth: float
+    recovery: float
+    travel: float
+    pressure_loss: float
+    rise_loss: float
+    mixing: float
 
 
 @maths

@@ -44,6 +44,7 @@ class Surface(NamedTuple):
     dy: PerRow
     inset_y: PerRow
     ground: Field
+    hollow: Field  # 1 where the ground is low enough for the sea, which cannot get there
     delay: Field
     gain: Field
     limit: Field
@@ -57,6 +58,7 @@ class Surface(NamedTuple):
     surface: Plane
     bed: Plane
     head: Field
+    roller: Plane
     u: Plane
     v: Plane
     flux_x: Plane
@@ -77,7 +79,7 @@ class Surface(NamedTuple):
 
 
 @maths
-def add_chop(water: Water, f: Surface, analytic: float, p: Sea) -> Water:
+def add_chop(water: Water, f: Surface, p: Sea) -> Water:
     """Short waves ride on the rest, and die in shallow or broken water."""
     room = ramp(water.level - here(f.ground), 0.0, p.chop_depth) * (1.0 - 0.8 * ramp(water.foam, 0.5, 1.0))
     if not anywhere(room > 0.0):
@@ -86,7 +88,7 @@ def add_chop(water: Water, f: Surface, analytic: float, p: Sea) -> Water:
     strength = room * here(f.height_map) * gust(here(f.x), varying(f.y), p)
     sway = room * min(here(f.height_map), 1.0)  # never more, or the surface could fold
     foam = whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)
-    # Beyond the solver nothing remembers foam, so a trail is where whitecaps were just now.
+    # A trail is where whitecaps were just now. It needs no memory, so it is the same with the solver or without.
     trail = max(0.5 * whitecap(1.0 + chop.earlier, strength, p), 0.3 * whitecap(1.0 + chop.earliest, strength, p))
     return Water(
         water.level + strength * chop.height,
@@ -100,7 +102,7 @@ def add_chop(water: Water, f: Surface, analytic: float, p: Sea) -> Water:
         water.u + strength * chop.u,
         water.v + strength * chop.v,
         water.w + strength * chop.w,
-        max(water.foam, max(0.55 * foam, 0.7 * analytic * trail)),
+        max(water.foam, max(0.55 * foam, 0.7 * trail)),
         water.tracer,
         water.wet,
         water.drift_x,
@@ -128,16 +130,30 @@ def draw_surface(f: Surface, p: Sea) -> None:
         spot = Spot(x, y, dx, dy, here(f.delay), delay_x, delay_y)
         way = approach(here(f.ground), p.tide, here(f.gain) * here(f.height_map), here(f.limit))
         water = shore_water(sum_long_waves(f.waves, f.long_waves, spot), spot, way, p)
+        if anywhere(here(f.hollow) > 0.0):
+            water = blend(water, still(min(here(f.ground) - p.film, p.tide)), here(f.hollow), varying(0.0))
     if anywhere(solved > 0.0):
         state = Solved(
-            f.surface, f.bed, f.head, f.u, f.v, f.flux_x, f.flux_y, f.foam, f.tracer, f.wet, f.drift_x, f.drift_y
+            f.surface,
+            f.bed,
+            f.head,
+            f.roller,
+            f.u,
+            f.v,
+            f.flux_x,
+            f.flux_y,
+            f.foam,
+            f.tracer,
+            f.wet,
+            f.drift_x,
+            f.drift_y,
         )
         within = solved_water(state, x, y, p)
         outer = varying(0.0)
         if anywhere(overlapping & (water.foam > 0.0)):
             outer = water.foam * surf_handover(inset, x, y, p) * ramp(within.level - here(f.ground), 0.0, p.swash)
         water = blend(water, within, solved, outer * (1.0 - ramp(depth, 2.0 * p.reach, 3.0 * p.reach)))
-    water = add_chop(water, f, 1.0 - solved, p)
+    water = add_chop(water, f, p)
 
     area = jacobian(water.xx, water.xy, water.yy)
     normal_x = water.xy * water.slope_y - (1.0 + water.yy) * water.slope_x

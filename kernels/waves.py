@@ -147,6 +147,7 @@ class Sea(NamedTuple):
     whitecap_width: float
     lean: float  # the furthest that a simulated crest is pushed forward
     froth: float  # how high white water is raised
+    froth_scale: float  # its lumps in a metre
     churn: float  # the clock of its boiling
     film: float  # thinner water is not drawn
 

@@ -5,14 +5,16 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
 from .arrays import smoothstep
 from .errors import InputError
-from .job import POSES_FILE, RESUME_FILE, Job, read_arrays, remove_drafts, write_arrays
+from .job import JOB_FILE, POSES_FILE, RESUME_FILE, Job, own_files, read_arrays, remove_drafts, write_arrays
 from .packing import Packer, Sheets
 from .progress import Progress, Report
+from .setup import MODEL
 from .spray import Drops
 from .surface import Frame
 from .timeline import Moment, Timeline
@@ -36,7 +38,7 @@ class Baker:
     def _first_to_do(self) -> int:
         """Resume after the last checkpoint, if every frame up to it is sound."""
         job, path = self.job, self.job.folder / RESUME_FILE
-        sound = next((index for index in range(job.frames) if self.cache.fault(index)), job.frames)
+        sound = job.sound_frames()
         if not self.timeline.has_memory and not self.overlap:
             return sound
         try:
@@ -123,6 +125,18 @@ class Baker:
         return done == self.total
 
 
+def _adopted(job: Job) -> Job:
+    """Another release's job becomes this one's, unless that would put two kinds of water in one bake."""
+    if any(path.suffix == ".exr" for path in own_files(job.folder)):
+        raise InputError(
+            f"The bake in {job.folder} was begun by another version of Swashline, whose water differs, and its "
+            f"frames are left as they are. Finish it with that version, or bake a copy of {JOB_FILE} in a new folder."
+        )
+    job = replace(job, setup=replace(job.setup, model=MODEL))
+    job.save()
+    return job
+
+
 def bake(
     job: Job,
     device: str = "auto",
@@ -130,4 +144,9 @@ def bake(
     cancelled: Callable[[], bool] = lambda: False,
 ) -> bool:
     """Write whatever frames the job still lacks. False if it was cancelled first."""
+    if job.setup.model != MODEL:
+        if job.sound_frames() == job.frames:
+            report(Progress(job.frames, job.frames, 0.0, device))
+            return True
+        job = _adopted(job)
     return Baker(job, device).run(report, cancelled)

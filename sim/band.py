@@ -20,9 +20,9 @@ from .solver import MOST_STEPS
 
 WAVELENGTHS = 0.9  # the band's width
 ABSORPTION = 4.5  # the relaxation rate over the wave speed, summed across the band
-NARROWEST, WIDEST = 2 * APRON, 320  # cells
+NARROWEST, WIDEST = 2 * APRON, 1280  # cells
 HELD = 4  # the outermost cells are simply set, or the wall behind them would weaken the incoming sea
-DRIVEN = ("level", "flux", "rise", "pressure")
+DRIVEN = ("level", "flux", "impulse", "pressure")
 MEANS = ("mean_level", "mean_flux_x", "mean_flux_y")
 
 

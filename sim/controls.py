@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from .dispersion import EARTH_GRAVITY
 from .errors import require_number, require_positive
 
-_POSITIVE = {"gravity", "min_depth", "breaking_onset", "foam_life", "drying_time", "tracer_life"}
+_POSITIVE = {"gravity", "scale", "min_depth", "breaking_onset", "foam_life", "drying_time", "tracer_life"}
 _SIGNED = {"tide", "wind_x", "wind_y", "current_x", "current_y"}
 
 
@@ -15,13 +15,14 @@ class Controls:
 
     gravity: float = EARTH_GRAVITY
     time_scale: float = 1.0  # simulated seconds for each second advanced
+    scale: float = 1.0  # below 1 for a miniature, which makes foam and spray as if it were life size
     friction: float = 0.02  # Manning's n
     damping: float = 0.0  # the rate at which velocity decays
     max_acceleration: float = 0.0  # 0 for no clamp
     max_speed: float = 0.0  # 0 for no clamp
     min_depth: float = 1e-3
     dispersion: bool = True
-    breaking_onset: float = 0.72  # a front breaks when it rises faster than this times sqrt(g h)
+    breaking_onset: float = 0.57  # a front breaks when it rises faster than this times sqrt(g h)
     wave_scale: float = 1.0  # a factor on the sea state's height
     tide: float = 0.0
     wind_x: float = 0.0

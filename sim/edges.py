@@ -61,7 +61,7 @@ def sides_of(edges: Edges) -> dict[str, str | TimeSeries]:
 
 
 class Driver:
-    """A time series as the level, flux, vertical velocity and pressure along a line out to sea."""
+    """A time series as the level, flux, impulse and pressure along a line out to sea."""
 
     def __init__(self, series: TimeSeries, depth: float, cell: float, gravity: float, dispersive: bool) -> None:
         times, levels = np.asarray(series.times, float), np.asarray(series.levels, float)
@@ -78,7 +78,7 @@ class Driver:
         k = omega / series.speed if series.speed else relation(omega, depth, gravity)
         kept = (k * cell < 1) & ((k * depth < 5) | (not dispersive))
         self.omega, self.k, self.spectrum = omega[kept], k[kept], spectrum[kept]
-        self.highest, self.depth, self.cell, self.gravity = float(levels.max()), depth, cell, gravity
+        self.highest, self.depth, self.cell = float(levels.max()), depth, cell
         self.dispersive = dispersive
         power = abs(self.spectrum) ** 2
         self.length = 2 * np.pi / np.average(self.k, weights=power) if power.any() else 0.0
@@ -95,7 +95,6 @@ class Driver:
         level = self.spectrum * np.exp(1j * omega * (time - self.start))
         early = level * np.exp(-1j * omega * lag)
         flux = self._sign * omega / k * early * np.exp(-0.5j * self._sign * self.cell * k)
-        # Continuity gives w; the vertical momentum balance then gives p.
-        rise = 0.5j * omega * early
-        pressure = depth / GAMMA * (BETA * self.gravity * depth * k**2 - omega**2) / 2 * level
-        return (np.stack([level, flux, rise, pressure * self.dispersive]) @ self._travel).real
+        # Continuity gives w, and so the impulse that makes it.
+        impulse = 0.5j * omega * self.dispersive / (GAMMA / depth + BETA * depth * k**2)
+        return (np.stack([level, flux, impulse * early, 1j * omega * impulse * level]) @ self._travel).real

@@ -11,6 +11,7 @@ from .footprint import heights_over
 
 CELLS = 180_000  # plays at a useful rate on a laptop's CPU
 SURVEY = 200
+MINIATURE, USUAL_SPAN = 25.0, 154.0  # a terrain narrower than the first is taken for a model of one like the second
 USUAL_HEIGHT, USUAL_PERIOD = 1.4, 9.0
 
 
@@ -22,16 +23,17 @@ class Fit:
     cell: float
     height: float
     direction: float
+    scale: float = 1.0
 
     @property
     def period(self) -> float:
-        """Small waves are scale models of the usual ones."""
-        return USUAL_PERIOD * (self.height / USUAL_HEIGHT) ** 0.5
+        """Waves of any height are as steep as the usual ones."""
+        return USUAL_PERIOD * (self.height / USUAL_HEIGHT or 1) ** 0.5
 
     @property
     def time_scale(self) -> float:
         """A scale model is filmed in slow motion, as it would be in a studio."""
-        return min(self.period / 7, 1.0)
+        return min(1.3 * self.scale**0.5, 1.0)
 
 
 OPEN_OCEAN = Fit((0.0, 0.0), (200.0, 200.0), 0.0, 0.5, USUAL_HEIGHT, 0.0)
@@ -77,7 +79,7 @@ def _best_shore(depth: Array, y: Array, x: Array, direction: float, side: float)
     return x[column] - 0.2 * side * np.cos(direction), y[row] - 0.2 * side * np.sin(direction)
 
 
-def fit_water(points: Array, triangles: NDArray[np.int32]) -> Fit:
+def fit_water(points: Array, triangles: NDArray[np.int32], sea: bool = True, scale: float | None = None) -> Fit:
     corners = points[np.unique(triangles)]  # loose vertices are not terrain
     low, high = corners.min(axis=0)[:2], corners.max(axis=0)[:2]
     extent = high - low
@@ -86,7 +88,12 @@ def fit_water(points: Array, triangles: NDArray[np.int32]) -> Fit:
     if np.isinf(top).all() or extent.min() <= 0:
         raise InputError("The terrain has no area seen from above. Select ground that faces upward.")
     span = float(np.sqrt(extent.prod()))
-    height = min(span / 110, max(USUAL_HEIGHT, min(span / 330, 2.4)))
+    if not sea:
+        scale, cell = scale or 1.0, float(f"{span / CELLS**0.5:.2g}")
+        under_it_all = float(corners[:, 2].min()) - 2 * scale
+        return Fit(tuple(((low + high) / 2).tolist()), tuple(extent.tolist()), under_it_all, cell, 0.0, 0.0, scale)
+    scale = scale or (float(f"{span / USUAL_SPAN:.2g}") if span < MINIATURE else 1.0)
+    height = min(span / 110, max(USUAL_HEIGHT * scale, min(span / 330, 2.4 * scale)))
     sea_level = _sea_level(top, height)
     depth = sea_level - top
     if np.isfinite(top).mean() > 0.9 and (deepest := np.quantile(depth[np.isfinite(top)], 0.98)) > 0:
@@ -103,4 +110,4 @@ def fit_water(points: Array, triangles: NDArray[np.int32]) -> Fit:
         best = _best_shore(depth, y, x, direction, float(extent.max()))
         centre = np.clip(best, low + extent / 2, np.maximum(high - extent / 2, low + extent / 2))
     rounded = float(f"{cell:.2g}"), float(f"{height:.2g}")
-    return Fit(tuple(centre.tolist()), tuple(extent.tolist()), sea_level, *rounded, direction)
+    return Fit(tuple(centre.tolist()), tuple(extent.tolist()), sea_level, *rounded, direction, scale)

@@ -19,6 +19,17 @@ def heights_over(points: Array, triangles: NDArray[np.int32], y: Array, x: Array
     return top, bottom
 
 
+def keep_walls(points: Array, triangles: NDArray[np.int32], y: Array, x: Array, top: Array, bottom: Array) -> None:
+    """Add to `top` and `bottom` the walls and ridges that fall between grid points, so that they have no gaps."""
+    from ..kernels.backends.cpu_compiler import serial
+
+    mesh = np.ascontiguousarray(points, float), np.ascontiguousarray(triangles, np.int32)
+    for along, (first, second, *heights) in enumerate([(x, y, top, bottom), (y, x, top.T, bottom.T)]):
+        packed = [np.ascontiguousarray(part) for part in (first, second, *heights)]
+        serial(raster.catch_walls)(*mesh, along, *packed)
+        heights[0][:], heights[1][:] = packed[2:]
+
+
 class Footprint(NamedTuple):
     part: tuple[slice, slice]
     top: Array

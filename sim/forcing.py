@@ -88,7 +88,7 @@ class Forces:
             wind_y=stress * controls.wind_y,
             wind_depth=100 * controls.min_depth,
             damping=-math.expm1(-tick * controls.damping),
-            calming=-math.expm1(-tick * 0.4 * math.sqrt(controls.gravity / self.cell)),
+            calming=-math.expm1(-tick * 0.57 * math.sqrt(controls.gravity / controls.scale)),
             current_x=controls.current_x,
             current_y=controls.current_y,
         )

@@ -16,7 +16,7 @@ from .cache import Cache, replacing
 from .errors import InputError
 from .setup import MOST_FRAMES, Setup
 
-VERSION = 1
+VERSION = 2
 JOB_FILE, RESUME_FILE, POSES_FILE, LOG_FILE, OWNER_FILE = "job.npz", "resume.npz", "floats.npz", "bake.log", "owner.txt"
 _OWN_FILES = (JOB_FILE, RESUME_FILE, POSES_FILE, LOG_FILE, OWNER_FILE)
 _DRAFT = re.compile(r"^draft-\d+-\d+-")
@@ -76,6 +76,11 @@ class Job:
         layers = cache.LAYERS + (cache.DROP_LAYERS if has_drops else ())
         return Cache(self.folder, self.setup.seabed.layout, self.stamp, layers)
 
+    def sound_frames(self) -> int:
+        """How many frames from the first on are whole, and this bake's."""
+        cache = self.cache
+        return next((index for index in range(self.frames) if cache.fault(index)), self.frames)
+
     def save(self) -> None:
         plain, arrays = self.setup.pack()
         header = {"version": VERSION, "frames": self.frames, "stamp": self.stamp, "setup": plain}
@@ -98,4 +103,6 @@ class Job:
         header = json.loads(arrays.pop("header").item())
         if header["version"] > VERSION:
             raise InputError(f"{path} is from a newer Swashline. Update this one.")
+        if header["version"] == 1:
+            header["setup"]["model"] = 1
         return cls(path.parent, Setup.unpack(header["setup"], arrays), header["frames"], header["stamp"])

@@ -8,7 +8,8 @@ from ..kernels.obstacles import Shifting, shift_bed
 from ..kernels.step import WALL
 from .arrays import blurred, smoothstep
 from .floats import Fleet
-from .footprint import footprint
+from .footprint import footprint, keep_walls
+from .regions import connected
 from .setup import Body
 from .simulation import Simulation
 
@@ -41,23 +42,27 @@ class Obstacles:
         return float(np.median(surface[wet])) if wet.any() else -np.inf
 
     def _press(self, body: Body, index: int, seconds: float) -> slice:
-        simulation, points = self.simulation, body.placed(index)
+        simulation, points, scale = self.simulation, body.placed(index), self.simulation.controls.scale
         # Hulls are softened, since waves much shorter than the depth are beyond the solver.
         under, _, _ = footprint(points, body.triangles[:0], *simulation.centres)
-        depth = simulation.controls.tide - self.ground[under].min(initial=0)
-        softness = int(np.clip(0.2 * depth / simulation.cell_size, 1, 6))
+        depth = simulation.controls.tide - float(self.ground[under].min(initial=0))
+        softness = max(int(min(0.2 * depth, 3 * scale) / simulation.cell_size), 1)
         part, top, bottom = footprint(points, body.triangles, *simulation.centres, margin=2 * softness + 2)
         if not top.size:
             return part[0]
+        y, x = (axis[span] for axis, span in zip(simulation.centres, part, strict=True))
+        keep_walls(points, body.triangles, y, x, top, bottom)
         ground, level = self.ground[part], self._level(part, np.isinf(top))
-        standing = bottom < ground + 0.1 * simulation.cell_size
+        # What the water cannot get under is solid, though it may have no bottom face.
+        clear = bottom > ground + max(0.05 * scale, 0.1 * simulation.cell_size)
+        standing = ~connected(clear, np.isinf(top) if np.isinf(top).any() else clear)
         self.bed[part] = np.where(standing, np.maximum(top, self.bed[part]), self.bed[part])
         draught = np.where(standing, 0, np.maximum(np.minimum(top, level) - bottom, 0))
         head = np.minimum(blurred(draught, softness), 0.8 * np.maximum(level - ground, 0))
         self.head[part] = np.maximum(self.head[part], np.where(standing, 0, head))
         speed = np.linalg.norm(points - body.placed(index - 1), axis=1).max() / seconds
         piercing = (bottom < level) & (top > level)
-        lively = np.sqrt(simulation.controls.gravity * max(draught.max(), simulation.cell_size))
+        lively = np.sqrt(simulation.controls.gravity * max(draught.max(), 0.5 * scale))
         wash = 0.85 * smoothstep(speed, 0.2 * lively, 1.5 * lively) * np.minimum(2 * blurred(piercing * 1.0, 1, 1), 1)
         self.wash[part] = np.maximum(self.wash[part], wash)
         return part[0]
@@ -71,7 +76,7 @@ class Obstacles:
             spans.append(rows := self.fleet.press(simulation.centres, self.head, self.wash))
             # A hull aground cannot press out more water than there is.
             sea = 0.8 * (simulation.controls.tide - self.ground[rows])
-            self.head[rows] = np.minimum(self.head[rows], np.where(sea > 0, sea, 0.1 * simulation.cell_size))
+            self.head[rows] = np.minimum(self.head[rows], np.where(sea > 0, sea, 0.05 * simulation.controls.scale))
             np.minimum(self.wash[rows], 0.85, out=self.wash[rows])
         self._used = slice(min((s.start for s in spans), default=0), max((s.stop for s in spans), default=0))
         rows = slice(min(old.start, self._used.start), max(old.stop, self._used.stop))
@@ -83,4 +88,4 @@ class Obstacles:
         grid.send(Shifting(lifting=index > 0))
         grid.run("shift", lambda: [grid.launch(shift_bed, self._everywhere)])
         if index == 0:
-            simulation.solver.measure()
+            simulation.enclose()

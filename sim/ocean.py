@@ -50,6 +50,7 @@ class Ocean:
 
         wavenumber = self.swell.wavenumber(waves.omega, self.swell.depth)
         is_long = (waves.omega < 2.2 * omega) & (np.cos(waves.direction - direction) > 0.2)
+        self._wind_height = max(_significant(waves.amplitude[~is_long]), 0.25 * _significant(waves.amplitude[is_long]))
         if solved:
             self._require_resolution(bool(is_long.any()))
             is_long &= (wavenumber * self.cell < 2 * np.pi / 14) | (waves.omega < 1.2 * omega)
@@ -87,7 +88,7 @@ class Ocean:
 
     def lively(self, controls: Controls) -> float:
         """The flow speed of real surf in this sea, which sets the scale of foam and spray."""
-        return 0.4 * (controls.gravity * (self.height * controls.wave_scale or 2 * self.cell)) ** 0.5
+        return 0.4 * (controls.gravity * (self.height * controls.wave_scale or controls.scale)) ** 0.5
 
     def clock_rate(self, controls: Controls) -> float:
         """Under another gravity the waves keep their lengths and change their pace."""
@@ -141,8 +142,7 @@ class Ocean:
     def whitecap_rarity(self, scale: float) -> float:
         """How many standard deviations below its mean the Jacobian must fall for a crest to spill."""
         # Whitecaps cover more of a windier sea (Monahan and O'Muircheartaigh 1980, made bolder).
-        long, short = self.heights(scale)
-        wind = np.sqrt(self.gravity * max(short, 0.25 * long) / 0.21)
+        wind = np.sqrt(self.gravity * scale * self._wind_height / 0.21)
         cover = min(4e-5 * wind**3.41 * self.sea.whitecaps, 0.2)
         return -NormalDist().inv_cdf(cover) if cover > 1e-9 else 1e3
 
@@ -161,14 +161,15 @@ class Ocean:
             peak_kx=np.cos(swell.direction) / swell.length,
             peak_ky=np.sin(swell.direction) / swell.length,
             peak_frequency=1 / self.period,
-            chop_depth=max(3 * short, 0.05 * self.cell),
+            chop_depth=max(3 * short, 0.025 * controls.scale),
             gust_scale=1 / gust_size,
             gust_drift=clock / (10 * self.period),
             gust_strength=0.0 if self.sea.waves else 0.6,
             whitecap_start=start,
             whitecap_width=max(0.6 * deviation, 1e-3),
             lean=0.45 * self.cell * self.sea.choppiness,
-            froth=max(0.12 * long, 0.1 * self.cell),
+            froth=max(0.12 * long, 0.05 * controls.scale),
+            froth_scale=min(0.6 / controls.scale, 0.3 / self.cell),
             churn=12 * clock / self.period % 2890,
             film=controls.film,
         )

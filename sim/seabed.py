@@ -130,9 +130,9 @@ class Seabed:
 
     @property
     def open_depth(self) -> float:
-        """The depth of the open sea, where the sea state holds as given."""
+        """The depth of the open sea, where the sea state holds as given. A tank or a lake gives its deepest."""
         depths = [-float(self.rim(side).min()) for side in SIDES if side not in self.layout.walls]
-        return max(*depths, 0.0) if depths else max(-float(self.heights.min()), 0.0)
+        return max([*depths, 0.0]) or max(-float(self.heights.min()), 0.0)
 
 
 def edge_of(array: NDArray[Any], side: str) -> NDArray[Any]:

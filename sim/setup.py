@@ -16,6 +16,7 @@ from .seabed import Layout, Seabed
 
 MODES = ("SIMULATED", "INSTANT")
 ROLES = ("OBSTACLE", "FLOAT", "SOURCE", "VOLUME")
+MODEL = 2  # raised whenever the same scene would give different water
 MOST_FRAMES = 100_000
 MOST_DROPS = 16_000_000
 Tracks = dict[str, NDArray[Any]]  # values frame by frame; the last one holds for ever
@@ -63,6 +64,7 @@ class Setup:
     loop_frames: int = 0
     drops: int = 0  # the budget of spray particles
     spray_amount: float = 1.0
+    model: int = MODEL
     controls: Tracks = field(default_factory=dict)  # by their names in `Controls`
     maps: dict[str, NDArray[np.float32]] = field(default_factory=dict)  # "friction", "wave_height"
     bodies: list[Body] = field(default_factory=list)
@@ -130,6 +132,16 @@ class Setup:
             Seabed(layout, arrays["heights"]), SeaState(**sea), **parts, **{name: plain[name] for name in _PLAIN}
         )
 
+    def same_scene(self, other: "Setup", frames: int, as_modelled: NDArray[np.bool_]) -> bool:
+        """Whether a setup of another `model` was read from this same scene. What a release chooses is left out."""
+        chosen = {name: self.controls[name] for name in ("breaking_onset", "min_depth", "scale")}
+        alike = replace(other, model=self.model, seabed=self.seabed, controls=other.controls | chosen)
+        return (
+            asdict(other.seabed.layout) == asdict(self.seabed.layout)
+            and np.array_equal(other.seabed.heights[as_modelled], self.seabed.heights[as_modelled])
+            and alike.fingerprint(frames) == self.fingerprint(frames)
+        )
+
     def fingerprint(self, frames: int | None = None) -> str:
         """Equal for two setups that give the same water over their first `frames` frames."""
         plain, arrays = self.pack(frames)
@@ -140,4 +152,4 @@ class Setup:
         return digest.hexdigest()[:24]
 
 
-_PLAIN = ("mode", "fps", "first_frame", "warm_up", "loop_frames", "drops", "spray_amount")
+_PLAIN = ("mode", "fps", "first_frame", "warm_up", "loop_frames", "drops", "spray_amount", "model")

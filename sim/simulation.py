@@ -21,12 +21,14 @@ from .foam import STATE as FOAM_STATE
 from .foam import Foam
 from .forcing import Forces, Source
 from .grid import Grid
+from .hollows import coarse_level, hollows
 from .ocean import Ocean
+from .regions import connected
 from .sea import SeaState
-from .seabed import Layout, Seabed, checked_array, continued
+from .seabed import SIDES, Layout, Seabed, checked_array, continued, edge_of
 from .solver import STATE, Solver
 
-BYTES_A_CELL = 110
+BYTES_A_CELL = 126
 
 
 class Simulation:
@@ -64,7 +66,7 @@ class Simulation:
         if dispersion is not None:
             self.controls.dispersion = dispersion
         self.controls.check()
-        self.time, self.steps, self.ticks = 0.0, 0, 0
+        self.time, self.steps = 0.0, 0
         self.clock = 0.0  # the waves' own time
         self.fading_in = True
         self.also_saved: list[str] = []  # arrays of the grid that other parts add to the state
@@ -74,6 +76,8 @@ class Simulation:
         )
         drivers = make_drivers(sides, self.ocean, self.controls)
         y, x = axes = make_axes(self.ocean, drivers)
+        cells = len(y.centres), len(x.centres)
+        require_memory(self.device.name, self.device.free_memory(), BYTES_A_CELL * math.prod(cells), cells)
         self.domain, self.centres = (y.domain, x.domain), (y.centres, x.centres)
         ground = np.maximum(self.spread(bed.heights), np.float32(-self.ocean.deepest))
         self.grid = grid = Grid(self.device, ground.shape)
@@ -82,7 +86,9 @@ class Simulation:
         self.forces = Forces(grid, self.domain, layout.cell, float(ground.max()))
         self.forces.tide = self.controls.tide
         self._lowest = -self.solver.greatest_in_blocks(-ground)
-        self._foam = Foam(grid, self.ocean, self.centres)
+        self._foam = Foam(grid, self.ocean)
+        self.hollow = self._enclosed = np.zeros(grid.shape, bool)
+        self._hollows_level: float | None = None
         grid.set("height_map", 1.0)
         grid.planes["waves"] = self.device.upload(self.ocean.table(0.0, self.controls))
         if friction is not None:
@@ -111,7 +117,8 @@ class Simulation:
 
     def _start(self, ground: Floats, surface: ArrayLike | None, velocity: tuple[ArrayLike, ArrayLike] | None) -> None:
         controls, flow = self.controls, None
-        level = np.full_like(ground, controls.tide)
+        self._mark_hollows()
+        level = np.where(self.hollow, ground, np.float32(controls.tide))
         if surface is not None:
             given = (self._cells("The surface", surface) - self.sea_level).astype(np.float32)
             # Ground that is dry at the domain's side stays so in the band.
@@ -123,6 +130,26 @@ class Simulation:
                 raise InputError("The velocity must be a pair of arrays, (u, v).")
             flow = self.spread(self._cells("u", velocity[0])), self.spread(self._cells("v", velocity[1]))
         self.solver.start(ground, level, flow)
+        self.solver.measure()
+
+    def _mark_hollows(self) -> None:
+        """The open sides and the tide leave alone the ground that the sea cannot reach."""
+        level = coarse_level(self.controls.tide, self.cell_size)
+        if level != self._hollows_level:
+            self._hollows_level, found = level, hollows(self.seabed, level)
+            self.hollow = self._enclosed | (self.spread(found * np.float32(1)) > 0 if found.any() else False)
+            self.grid.set("hollow", self.hollow if self.hollow.any() else 0.0)
+
+    def enclose(self) -> None:
+        """Dry the ground that obstacles have shut off from the open sides."""
+        bed, sea = self.grid.get("bed"), np.zeros(self.grid.shape, bool)
+        for side in set(SIDES) - set(self.seabed.layout.walls):
+            edge_of(sea, side)[:] = True
+        low = (bed < self.controls.tide) & ~self.hollow
+        if (sea & low).any():
+            self._enclosed, self._hollows_level = low & ~connected(low, sea), None
+            self._mark_hollows()
+            self.solver.start(bed, np.where(self._enclosed, bed, self.grid.get("surface")), None)
         self.solver.measure()
 
     def paint(self, friction: ArrayLike | None = None, wave_height: ArrayLike | None = None) -> None:
@@ -194,12 +221,12 @@ class Simulation:
         reach = controls.tide + height + max((driver.highest for driver in self.band.drivers.values()), default=0)
         self.solver.flood(self._lowest < (np.inf if controls.rain else reach))
         self.clock += tick * ocean.clock_rate(controls)
-        waves = self.wave_table()
-        if ocean.height:
-            self.device.write(grid.planes["waves"], waves)
+        if ocean.long_waves:
+            self.device.write(grid.planes["waves"], self.wave_table())
+        self._mark_hollows()
         self.solver.prepare(dt, controls)
         self.forces.prepare(tick, height, controls)
-        self._foam.prepare(tick, self.ticks, waves, self.clock, controls)
+        self._foam.prepare(tick, controls)
 
     def wave_table(self) -> Array:
         """From still water, the sea builds up over one period."""
@@ -223,8 +250,8 @@ class Simulation:
             yield from self._foam.launches()
             yield from self.solver.tally_launches()
 
-        grid.run((steps, forced, relaxing > 0, self._foam.spilling), launches)
-        self.steps, self.ticks = self.steps + steps, self.ticks + 1
+        grid.run((steps, forced, relaxing > 0), launches)
+        self.steps += steps
         self.solver.read_tally()
         if cell := self.solver.blown_cell():
             y, x = self.centres[0][cell[0]], self.centres[1][cell[1]]
@@ -274,7 +301,7 @@ class Simulation:
 
     def save(self) -> dict[str, NDArray[Any]]:
         """All that stepping has changed, as arrays. `restore` then continues bit for bit."""
-        counters = [self.time, self.clock, self.steps, self.ticks, self.fading_in, self.forces.tide, *self.band.waiting]
+        counters = [self.time, self.clock, self.steps, self.fading_in, self.forces.tide, *self.band.waiting]
         state = {name: self.device.read(buffer) for name, buffer in self._stateful().items()}
         return state | {"counters": np.array(counters), "owed": self.forces.owed.copy(), "flooded": self.solver.flooded}
 
@@ -283,9 +310,9 @@ class Simulation:
             self.device.write(buffer, state[name])
             if twin := self.grid.planes.get(f"new_{name}"):  # dry land is never written again
                 self.device.write(twin, state[name])
-        self.time, self.clock, steps, ticks, fading_in, self.forces.tide, *waiting = state["counters"].tolist()
+        self.time, self.clock, steps, fading_in, self.forces.tide, *waiting = state["counters"].tolist()
         self.band.waiting = waiting[0], waiting[1]
-        self.steps, self.ticks, self.fading_in = int(steps), int(ticks), bool(fading_in)
+        self.steps, self.fading_in = int(steps), bool(fading_in)
         self.forces.owed[:] = state["owed"]
         self.solver.cover(state["flooded"])
         self.forces.forget_places()

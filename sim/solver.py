@@ -11,37 +11,43 @@ from ..kernels.backends.device import Floats, Region, View, padded
 from ..kernels.language import BLOCK
 from ..kernels.mass import MASS
 from ..kernels.momentum import MOMENTUM
-from ..kernels.step import STIFFNESS, WALL, Step
+from ..kernels.step import FASTEST_WAVE, WALL, Step
 from ..kernels.tally import Limits, tally_blocks, tally_strips
 from .controls import Controls
 from .grid import Grid
+from .regions import grown
 
 COURANT = 0.5  # for the flow
 WAVE_COURANT = 0.58  # for the pressure wave, which is stable up to 0.66
+FORGETTING = 0.004  # the rate at which the impulse fades, in units of sqrt(g / h) for the deepest water
 MOST_STEPS = 8  # in a tick, after which the step's length is chosen again
-STATE = ("surface", "u", "v", "flux_x", "flux_y", "rise", "pressure", "felt_pressure", "breaking")
+STATE = ("surface", "u", "v", "flux_x", "flux_y", "rise", "impulse", "pressure", "felt_pressure", "breaking")
 
 
 class Breaking(NamedTuple):
     """How waves break. One set serves every case; docs/validation.md shows how well."""
 
-    persistence: float = 0.5
-    recovery: float = 0.1
-    roller: float = 0.045
-    mixing: float = 0.2
+    # Rates are in units of sqrt(g / h), and the effects are those at b = 1.
+    persistence: float = 0.25  # the share of the onset that keeps a front breaking
+    grip: float = 4.5  # 1 over the b from which that holds
+    growth: float = 1.0  # of b, on a breaking front
+    recovery: float = 0.15  # the fall of b elsewhere
+    travel: float = 1.8  # the speed at which b runs down the front, over sqrt(g h)
+    pressure_loss: float = 18.0
+    rise_loss: float = 2.0
+    mixing: float = 0.02  # the eddy viscosity, over h sqrt(g h)
 
 
-def _grown(blocks: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    wide = np.pad(blocks, 1)
-    rows = wide[:-2] | wide[1:-1] | wide[2:]
-    return rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:]
+def breaking_for(controls: Controls) -> Breaking:
+    """Plain shallow water has no pressure to take a bore's energy, so the eddy viscosity does."""
+    return Breaking() if controls.dispersion else Breaking(growth=20.0, mixing=0.2)
 
 
 class Solver:
     def __init__(self, grid: Grid, bed: Floats, cell: float) -> None:
-        self.grid, self.cell, self.breaking = grid, cell, Breaking()
+        self.grid, self.cell = grid, cell
         device, (rows, columns) = grid.device, grid.shape
-        grid.add(*STATE[1:], "new_u", "new_v", "new_rise", "new_pressure", "new_breaking")
+        grid.add(*STATE[1:], "new_u", "new_v", "new_rise", "new_impulse", "new_pressure", "new_breaking")
         grid.set("bed", bed, WALL)
         grid.set("head", 0.0)
         grid.set("friction_map", 1.0)
@@ -91,7 +97,7 @@ class Solver:
             self.cover(self.flooded | blocks)
 
     def cover(self, flooded: NDArray[np.bool_]) -> None:
-        self.flooded, active = flooded, _grown(flooded)
+        self.flooded, active = flooded, grown(flooded)
         self.grid.restrict(Region(self.grid.shape, active))
         self._active_strips = Region((len(active), self.grid.shape[1]), active, block_rows=1)
         self.grid.device.write(self._strips, np.zeros(self._strips.shape, np.float32))
@@ -100,10 +106,10 @@ class Solver:
         grid = self.grid
         for _ in range(steps):
             yield grid.launch(MOMENTUM)
-            grid.swap("u", "v", "rise")
+            grid.swap("u", "v", "rise", "impulse")
             in_place = {f"new_{name}": grid.view(name) for name in ("flux_x", "flux_y", "felt_pressure")}
             yield grid.launch(MASS, **in_place)
-            grid.swap("surface", "rise", "pressure", "breaking")
+            grid.swap("surface", "pressure", "breaking")
 
     def tally_launches(self) -> Iterator[Any]:
         grid, strips = self.grid, self._strips
@@ -134,7 +140,7 @@ class Solver:
 
     def plan(self, seconds: float, longest_tick: float, controls: Controls) -> tuple[int, float]:
         """The steps of the next tick, and their length: equal ones that land on `seconds`."""
-        stiffness = 1 + STIFFNESS if controls.dispersion else 2
+        stiffness = FASTEST_WAVE if controls.dispersion else 2
         waves = np.sqrt(np.float32(stiffness * controls.gravity) * self.deepest) + self.fastest
         flow = float(self.fastest.max())
         # The last two leave a sheet of water room to gather speed during the tick.
@@ -160,7 +166,8 @@ class Solver:
                 drag=dt * controls.gravity * controls.friction**2,
                 max_kick=dt * controls.max_acceleration,
                 max_speed=min(controls.max_speed or fastest, fastest),
+                memory=1 - FORGETTING * dt * math.sqrt(controls.gravity / max(float(self.deepest.max()), self.cell)),
                 onset=controls.breaking_onset,
-                **self.breaking._replace(roller=self.breaking.roller * controls.dispersion)._asdict(),
+                **breaking_for(controls)._asdict(),
             )
         )

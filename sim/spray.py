@@ -45,6 +45,7 @@ class Spray:
             cell=simulation.cell_size,
             gravity=controls.gravity,
             lively=lively,
+            scale=controls.scale,
             film=controls.film,
             amount=self.amount * min(seconds * controls.gravity / lively * 4, 1),
             wind_x=controls.wind_x,

@@ -13,6 +13,7 @@ from .arrays import spacing_of
 from .chop import Chop
 from .controls import Controls
 from .grid import Grid
+from .hollows import coarse_level, hollows
 from .ocean import Ocean
 from .seabed import APRON
 from .simulation import Simulation
@@ -50,6 +51,7 @@ class Surface:
         self.grid = grid = Grid(device, layout.mesh_shape)
         grid.set("ground", ocean.seabed.heights, None)
         grid.set("height_map", 1.0 if height_map is None else height_map, None)
+        self._levels: tuple[float, ...] = ()
         chart = (
             ocean.chart.on(layout.y, layout.x) if ocean.long_waves else dict.fromkeys(("delay", "gain", "limit"), 0.0)
         )
@@ -81,12 +83,21 @@ class Surface:
         row, column = (ours.start - theirs.start for ours, theirs in parts)
         return {name: self.simulation.grid.view(name, row, column) for name in names}
 
+    def _mark_hollows(self, *levels: float) -> None:
+        """Neither the tide nor the swash gets behind a wall."""
+        levels = tuple(coarse_level(level, self.ocean.cell) for level in levels)
+        if levels != self._levels:
+            self._levels = levels
+            found = np.logical_or(*(hollows(self.ocean.seabed, level) for level in levels))
+            self.grid.set("hollow", found if found.any() else 0.0)
+
     def prepare(self, clock: float, controls: Controls) -> None:
         """Send the waves of a moment to the device, unless they are there."""
         if (clock, controls) != self._prepared:
             table = self.simulation.wave_table() if self.simulation else self.ocean.table(clock, controls)
             self.grid.device.write(self._waves, table)
-            self.grid.send(self.ocean.parameters(clock, controls))
+            self.grid.send(sea := self.ocean.parameters(clock, controls))
+            self._mark_hollows(sea.tide, sea.tide + sea.reach)
             self._chop.turn_to(table)
             self._prepared = clock, replace(controls)
 

@@ -1,15 +1,25 @@
 """Turns an artist's triangles into a seabed that reaches the horizon."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels import travel
-from .arrays import Array, resample, spaced_nodes
-from .footprint import heights_over
+from .arrays import Array, resample, spaced_nodes, spacing_of
+from .footprint import heights_over, keep_walls
+from .regions import Mask, border, connected
 from .seabed import SIDES, Layout, Seabed
+from .surroundings import Surroundings, Survey, surround
 
-SURVEY_NODES = 320
-SHELF_SLOPE = 1 / 22
+SURVEY_NODES = 320  # across the domain
+TERRAIN_NODES = 160  # across the whole terrain, at least
+WALL_SPACING = 16  # cells. Where the mesh is coarser, keeping a wall or a rock would make an island of it
+
+
+class Ground(NamedTuple):
+    seabed: Seabed
+    surroundings: Surroundings | None  # what is made up beyond the terrain
+    as_modelled: Mask  # the vertices whose height is simply the terrain's
 
 
 def filled(values: Array) -> Array:
@@ -27,43 +37,46 @@ def filled(values: Array) -> Array:
     )
 
 
-def _distances(sources: NDArray[np.bool_], slowness: Array, y: Array, x: Array) -> Array:
-    from ..kernels.backends.cpu_compiler import serial
-
-    distances = np.where(sources, 0, 1e12)
-    serial(travel.sweep_times)(distances, np.ascontiguousarray(sources), np.ascontiguousarray(slowness), x, y)
-    return distances
-
-
-def survey_nodes(layout: Layout, most: int = SURVEY_NODES) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """A subset of the mesh's rows and columns, thinned where they are dense."""
-    spacing = layout.cell * -(-max(layout.shape) // most)
-    return spaced_nodes(layout.y, spacing), spaced_nodes(layout.x, spacing)
+def _survey_axis(axis: Array, spacing: float, low: float, high: float) -> Array:
+    """The mesh's lines, thinned where they are dense, with more across the terrain and one just inside each end."""
+    nodes, step = axis[spaced_nodes(axis, spacing)], (high - low) / TERRAIN_NODES
+    extra = low + step * (np.arange(-2, TERRAIN_NODES + 2) + 0.5)
+    extra = extra[np.interp(extra, nodes, np.gradient(nodes)) > 2 * step]
+    ends = low + 1e-2 * step, high - 1e-2 * step
+    return np.unique(np.clip(np.concatenate([nodes, extra, ends]), axis[0], axis[-1]))
 
 
-def seabed_under(
-    points: Array, triangles: NDArray[np.int32], layout: Layout, wave_height: float
-) -> tuple[Seabed, NDArray[np.bool_]]:
-    """The seabed, and where it had to be made up. Holes are bridged; past the rim a shelf slopes away."""
-    top, _ = heights_over(points, triangles, layout.y, layout.x)
-    missing = np.isinf(top)
+def _survey(points: Array, triangles: NDArray[np.int32], layout: Layout) -> Survey:
+    used = np.zeros(len(points), bool)
+    used[triangles] = True
+    low, high = points[used].min(axis=0), points[used].max(axis=0)
+    spacing = layout.cell * -(-max(layout.shape) // SURVEY_NODES)
+    y, x = (_survey_axis(axis, spacing, low[n], high[n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
+    top, bottom = heights_over(points, triangles, y, x)
+    outside = connected(np.isinf(top), border(top.shape))
+    keep_walls(points, triangles, y, x, top, bottom)
+    return Survey(y, x, top if outside.all() else filled(top), bottom, outside)
+
+
+def _fine_part(axis: Array, cell: float) -> slice:
+    fine = np.flatnonzero(spacing_of(axis, cell) < WALL_SPACING * cell)
+    return slice(fine[0], fine[-1] + 1)
+
+
+def ground_under(
+    points: Array, triangles: NDArray[np.int32], layout: Layout, wave_height: float, sea: bool = True
+) -> Ground:
+    """Holes are bridged, and walls thinner than a cell are kept."""
+    sampled, bottom = heights_over(points, triangles, layout.y, layout.x)
+    missing, top = np.isinf(sampled), sampled.copy()
     if missing.all():
-        return Seabed(layout, np.full(top.shape, -40 * wave_height, np.float32)), np.zeros_like(missing)
-    heights = filled(top)
-    rows, columns = survey_nodes(layout)
-    y, x, covered = layout.y[rows], layout.x[columns], ~missing[np.ix_(rows, columns)]
-    horizon = ~covered
-    horizon[1:-1, 1:-1] = False
-    if len(layout.walls) == len(SIDES) or not horizon.any() or not covered.any():
-        return Seabed(layout, heights.astype(np.float32)), np.zeros_like(missing)
-
-    outside = _distances(horizon, np.where(covered, 1e9 / layout.cell, 1e-6), y, x) < 1e3
-    away = _distances(covered, np.ones(covered.shape), y, x)
-    beyond = missing & (resample(outside * 1.0, (y, x), (layout.y, layout.x)) > 0)
-    rim = heights[np.ix_(rows, columns)][outside & (away < 1e11)]
-    deepest = float(-rim.min())
-    if deepest < 2.5 * wave_height:
-        deepest = 5 * wave_height
-    shelf = np.minimum(heights, -0.2 * wave_height) - SHELF_SLOPE * resample(away, (y, x), (layout.y, layout.x))
-    heights = np.where(beyond, np.maximum(shelf, -deepest), heights)
-    return Seabed(layout, heights.astype(np.float32)), beyond
+        return Ground(Seabed(layout, np.full(top.shape, -40 * wave_height, np.float32)), None, ~missing)
+    beyond, surroundings = connected(missing, border(top.shape)), None
+    if beyond.any() and len(layout.walls) < len(SIDES):
+        survey = _survey(points, triangles, layout)
+        if survey.outside.any() and not survey.outside.all():
+            surroundings = surround(survey, wave_height, sea)
+            top[beyond] = resample(surroundings.heights, (survey.y, survey.x), (layout.y, layout.x))[beyond]
+    heights, (rows, columns) = filled(top), (_fine_part(axis, layout.cell) for axis in (layout.y, layout.x))
+    keep_walls(points, triangles, layout.y[rows], layout.x[columns], heights[rows, columns], bottom[rows, columns])
+    return Ground(Seabed(layout, heights.astype(np.float32)), surroundings, heights == sampled)

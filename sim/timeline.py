@@ -77,6 +77,7 @@ class Timeline:
         simulation.paint(**setup.maps)
         if setup.with_role("OBSTACLE") or self.fleet:
             self.obstacles = Obstacles(simulation, setup.with_role("OBSTACLE"), self.fleet)
+            self.obstacles.place(0, 1 / setup.fps)
         if setup.drops:
             self.spray = Spray(simulation, setup.drops, setup.spray_amount)
         self._sources = [
@@ -115,8 +116,6 @@ class Timeline:
         setup, simulation = self.setup, self.simulation
         if simulation:
             self._direct(simulation, 0)
-            if self.obstacles:
-                self.obstacles.place(0, 1 / setup.fps)
             # Spray is in the air on the first frame too.
             frame = self.ocean.period / 120
             early = min(int(setup.warm_up / frame), 24) if self.spray else 0

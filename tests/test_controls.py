@@ -36,7 +36,7 @@ def test_clamps_limit_the_vector_length(clamp, most):
 def test_wind_tilts_a_lake_by_the_stress_balance():
     sim = sloshed(120, 0.0, wind_x=30.0, damping=0.3)
     slope = np.polyfit(np.arange(64) * 0.5, sim.surface[12], 1)[0]
-    assert slope == pytest.approx(1.2 / 1025 * 1.5e-3 * 900 / (9.81 * 2), rel=0.03)
+    assert slope == pytest.approx(1.2 / 1025 * 1.5e-3 * 900 / (9.81 * 2), rel=0.01)
 
 
 def test_tide_floods_the_beach_and_ebbs():

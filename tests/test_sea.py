@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scenes import setup_for, surf_setup
 from swashline.sim import GerstnerWave, SeaState, WaveSystem, wind_sea
 from swashline.sim.dispersion import linear_frequency, linear_wavenumber
+from swashline.sim.sea import following_wind
 from swashline.sim.spectrum import components, density
 from swashline.sim.timeline import Timeline
 
@@ -95,6 +96,22 @@ def test_whitecaps_lie_where_the_jacobian_is_low():
     white = frame.foam[inside] > 0.5
     assert 0.005 < (frame.foam[inside] > 0.1).mean() < 0.2
     assert frame.jacobian[inside][white].mean() < 1 - frame.jacobian[inside].std()
+
+
+@pytest.mark.parametrize(
+    "sea", [SeaState(3.0, 11.0, 0.3, wind=following_wind(3.0, 0.7)), SeaState(0.0, wind=wind_sea(12, 0.3, 6e4))]
+)
+def test_a_simulated_open_sea_is_as_white_and_as_steep_as_an_instant_one(sea):
+    def look(mode):
+        setup = setup_for(np.full((160, 160), -30.0), 1.0, sea, mode=mode, fps=0.5, warm_up=20)
+        timeline, inside = Timeline(setup), setup.seabed.layout.domain
+        frames = (timeline.moment(index).frame for index in range(16))
+        return np.mean([((f.foam[inside] > 0.1).mean(), f.normal[inside][..., :2].std()) for f in frames], axis=0)
+
+    (foam, slope), (instant_foam, instant_slope) = map(look, MODES)
+    assert 0.005 < instant_foam < 0.2
+    assert foam == pytest.approx(instant_foam, rel=0.25)
+    assert slope == pytest.approx(instant_slope, rel=0.15)
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scenes import beach, rough_bed
-from swashline.sim import BlowUpError, Controls, InputError, SeaState, Simulation, solitary_wave
-from swashline.sim.solver import Breaking
+from swashline.sim import BlowUpError, Controls, InputError, SeaState, Simulation, TimeSeries, solitary_wave
+from swashline.sim.dispersion import linear_wavenumber
 
 from benchmarks import reference_step as reference
+from benchmarks.validation.common import FLUME, centres, harmonic, watch
 
 
 def hump(shape, height):
@@ -15,21 +16,26 @@ def hump(shape, height):
 
 
 @pytest.mark.parametrize("shape", [(37, 53), (64, 64), (9, 531), (131, 17)])
-@pytest.mark.parametrize("height", [0.15, 1.5])
+@pytest.mark.parametrize("height", [0.1, 1.5])
 def test_step_is_the_reference_step(device, shape, height):
-    """The high hump breaks, so there the two terms that the reference lacks are switched off."""
+    """The high hump's sheer side breaks, and runs over a ledge."""
     bed = (np.linspace(-2, 0.3, shape[1]) + 0.03 * rough_bed(shape)).astype(np.float32)
-    surface = np.maximum(bed, hump(shape, height)).astype(np.float32)
-    sim = Simulation(bed, 0.5, surface=surface, edges="wall", device=device, controls=Controls(breaking_onset=0.6))
-    if height > 1:
-        sim.solver.breaking = Breaking(persistence=0.5, recovery=0.2, roller=0, mixing=0)
+    bed[shape[0] // 2 :, : shape[1] // 2] += 0.7
+    surface = np.maximum(
+        bed, np.minimum(hump(shape, 2 * height), height) * (np.arange(shape[1]) < 0.5 * shape[1])
+    ).astype(np.float32)
+    sim = Simulation(bed, 0.5, surface=surface, edges="wall", device=device)
     walled = np.pad(bed, 3, constant_values=50)
     state = reference.at_rest(np, walled)._replace(surface=np.pad(surface, 3, constant_values=50))
-    for _ in range(40):
+    broken = 0
+    for _ in range(60):
+        broken = max(broken, state.breaking.max())
+        load = np.pad(sim.grid.get("roller"), 3)
         sim.advance(0.01)
-        state = reference.step(np, state, walled, 0.5, 0.01)
-    assert sim.steps == 40
+        state = reference.step(np, state, walled, 0.5, 0.01, (state.surface - walled).max(), load)
+    assert sim.steps == 60
     assert abs(sim.surface - surface).max() > 0.1 * height
+    assert (broken > 0.1) == (height > 1)
     assert abs(sim.surface - state.surface[3:-3, 3:-3]).max() < 2e-5
 
 
@@ -168,3 +174,27 @@ def test_blow_up_names_the_place():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(InputError, match=message):
         Simulation(**{"bed": np.full((4, 4), -2.0), "cell_size": 1.0} | arguments)
+
+
+@pytest.mark.parametrize("cell", [0.02, 0.01])
+def test_a_gentle_wave_neither_breaks_nor_changes_length_in_fine_cells(cell):
+    x, times = centres(0, 10, cell), np.arange(0, 30, 2 / 64)
+    wave = TimeSeries(times, 0.01 * np.sin(np.pi * times) * np.clip(np.minimum(times, 30 - times) / 4, 0, 1))
+    sim = Simulation(np.full((1, len(x)), -0.4), cell, edges=FLUME | {"west": wave}, friction=0)
+    sim.advance(13)
+    wavenumber = np.polyfit(x, np.unwrap(np.angle(harmonic(sim, 2.0)[0])), 1)[0]
+    assert wavenumber == pytest.approx(linear_wavenumber(np.pi, 0.4), rel=0.01)
+    assert not sim.grid.get("breaking").any()
+    assert not sim.foam.any()
+
+
+@pytest.mark.parametrize("cell", [0.7, 0.25])
+def test_surf_does_not_spread_to_deep_water(cell):
+    x, y = centres(-60, 60, cell), centres(0, 24, cell)
+    bed = np.interp(x + 3 * np.sin(y[:, None] / 7), [-30, 50, 60], [-13, 0, 2])
+    sim = Simulation(bed, cell, SeaState(1.4, 9.0, 0.1), edges=FLUME)
+    sim.warm_up(10)
+    foam = watch(sim, 0.5, 30, lambda sim: sim.foam).max(axis=0)
+    assert foam.max() > 0.8
+    assert foam[bed < -6].max() < 0.01
+    assert not sim.grid.get("breaking")[sim.domain][bed < -6].any()

@@ -1,11 +1,12 @@
 import pytest
 
-from benchmarks.validation import exact, laboratory, linear
+from benchmarks.validation import exact, laboratory, linear, surf
 
 QUICK = [linear.standing_wave, linear.travelling_wave, linear.reflection]
 QUICK += [exact.ritter, exact.stoker, exact.thacker, exact.bump, exact.volume]
 QUICK += [laboratory.synolakis_low, laboratory.synolakis_breaking, laboratory.dingemans]
 QUICK += [laboratory.hansen_svendsen_plunging, laboratory.hansen_svendsen_spilling]
+QUICK += [surf.steep_beach, surf.flat_beach, surf.barred_beach, surf.reef]
 
 
 @pytest.mark.parametrize("case", QUICK, ids=lambda case: case.__name__)

@@ -137,7 +137,7 @@ def shore_material(water: Any, scale: float) -> Any:
     material, tree = new_material("Swashline Shore")
     material.diffuse_color = (0.5, 0.4, 0.27, 1.0)
     with tree.section("Where"):
-        place = tree.node("ShaderNodeTexCoord", object=water)["Object"] / tree.value("Scene Scale", scale)
+        place = tree.node("ShaderNodeTexCoord", object=water)["Object"] / (size := tree.value("Scene Scale", scale))
         height, up = place.xyz()[2], tree.math("ABSOLUTE", tree.node("ShaderNodeNewGeometry")["Normal"].xyz()[2])
         broad, fine = tree.noise(place, 0.12, 4.0, 0.6), tree.noise(place, 2.2, 5.0, 0.7)
         rocky = tree.ramp(
@@ -157,7 +157,7 @@ def shore_material(water: Any, scale: float) -> Any:
         bump = tree.node(
             "ShaderNodeBump",
             Height=relief,
-            Distance=tree.remap(rocky + green, 0, 1, 0.025, 0.6) * (scale * water.scale.x),
+            Distance=tree.remap(rocky + green, 0, 1, 0.025, 0.6) * size * water.scale.x,
         )
         tree.add("ShaderNodeOutputMaterial", tree.node("ShaderNodeBsdfDiffuse", colour, Normal=bump))
     tree.finish()

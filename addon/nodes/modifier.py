@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...sim.seabed import HORIZON
-from .builder import Tree, Wire, shared
+from .builder import FLAT, Tree, Wire, shared
 from .playback import build_playback
 
 PLAYBACK = "Playback"
@@ -38,6 +38,29 @@ def _coarser(name: str) -> Any:
     return tree.finish(Mesh=grid)
 
 
+def _depth(name: str) -> Any:
+    """Waves move a vertex sideways, over another part of the bed than the one where it rests."""
+    tree = Tree.group(name, "GeometryNodeTree")
+    mesh, columns = tree.input("Mesh", "Geometry"), tree.input("Columns")
+    place, rest = tree.node("GeometryNodeInputPosition"), tree.attribute("rest", "FLOAT_VECTOR")
+    with tree.section("The cell that it has moved into"):
+        cells = (place - rest) / tree.attribute("spacing", "FLOAT_VECTOR")
+        whole = tree.math("FLOOR", cells)
+        moved = tree.math("DOT_PRODUCT", whole, tree.vector(1.0, columns))
+        index = tree.node("FunctionNodeIntegerMath", tree.node("GeometryNodeInputIndex"), moved, operation="ADD")
+    with tree.section("The bed there"):
+        right, up, _ = (cells - whole).xyz()
+        here, slopes = (
+            tree.node("GeometryNodeSampleIndex", mesh, value, index, data_type=kind, clamp=True)
+            for value, kind in ((rest.xyz()[2], "FLOAT"), (tree.attribute("bed_steps", "FLOAT_VECTOR"), "FLOAT_VECTOR"))
+        )
+        bed = here + tree.math("DOT_PRODUCT", slopes, tree.vector(right, up, right * up))
+    with tree.section("Attributes"):
+        mesh = tree.store(mesh, "rest", tree.math("MULTIPLY_ADD", rest, FLAT, tree.vector(z=bed)))
+        mesh = tree.store(mesh, "depth", tree.math("MAXIMUM", (place - rest).xyz()[2], 0))
+    return tree.finish(Mesh=mesh)
+
+
 def build_modifier() -> Any:
     """`set_numbers` fills in the named Value nodes."""
     tree = Tree.group("Swashline", "GeometryNodeTree")
@@ -49,15 +72,15 @@ def build_modifier() -> Any:
         speed = tree.value("Bake Speed", 1)
         mesh = tree.use(playback, mesh, tree.value("Bake Offset", 0), speed, name=PLAYBACK)
     with tree.section("Depth and velocity"):
-        over_bed = tree.node("GeometryNodeInputPosition").xyz()[2] - tree.attribute("rest", "FLOAT_VECTOR").xyz()[2]
-        mesh = tree.store(mesh, "depth", tree.math("MAXIMUM", over_bed, 0))
+        shape = tree.value("Columns", 2), tree.value("Rows", 2)
+        mesh = tree.use(shared("Swashline Depth", _depth), mesh, shape[0])
         pace = tree.value("Time Scale", 1) * speed
         slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)
         mesh = tree.switch(tree.math("COMPARE", pace, 1, 1e-6), slowed, mesh)
     with tree.section("Detail"):
         viewport = tree.node("GeometryNodeIsViewport")
         level = tree.switch(viewport, tree.value("Render Detail", 0), tree.value("Viewport Detail", 0))
-        step, shape = tree.math("POWER", 2, 0 - level), (tree.value("Columns", 2), tree.value("Rows", 2))
+        step = tree.math("POWER", 2, 0 - level)
         coarse = tree.use(shared("Swashline Coarser", _coarser), mesh, step, *shape, name="Coarser")
         fine = tree.node("GeometryNodeSubdivideMesh", mesh, level)
         mesh = tree.switch(tree.math("LESS_THAN", level, -0.5), mesh, coarse)

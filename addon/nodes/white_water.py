@@ -6,7 +6,7 @@ from .builder import FLAT, Tree, Wire
 
 THICK = 0.62  # foam under this lies flat
 SUBDIVISIONS = 2
-FLECKS = 5  # for each vertex of the skin
+FLECKS, FLECK_CELL = 5, 0.5  # for each vertex of the skin, over cells of this size
 RAISED = "white_water"  # the attribute by which the water's material knows this skin
 CYCLE, TRAVEL = 1.2, 4.0  # the seconds that a billow lasts and the metres that it rolls, at full scale
 
@@ -60,9 +60,12 @@ def _flecks(tree: Tree, skin: Wire, scale: Wire, time: Wire) -> dict[str, Wire]:
         distance = tree.math("DISTANCE", tree.attribute("rest", "FLOAT_VECTOR") * FLAT, eye) / scale
         strength = tree.ramp(tree.attribute(RAISED), 0.1, 0.9) * tree.ramp(distance, 80, 200, 1, 0)
     with tree.section("A few on each vertex"):
-        points = tree.node("GeometryNodeMeshToPoints", skin, tree.math("GREATER_THAN", strength, 0))
-        points = tree.node("GeometryNodeDuplicateElements", points, Amount=FLECKS)
         seed = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
+        # Finer cells must not mean more flecks.
+        across, along, _ = (tree.attribute("spacing", "FLOAT_VECTOR") / (scale * FLECK_CELL)).xyz()
+        chosen = tree.math("LESS_THAN", tree.node("ShaderNodeTexWhiteNoise", seed), across * along) * strength
+        points = tree.node("GeometryNodeMeshToPoints", skin, tree.math("GREATER_THAN", chosen, 0))
+        points = tree.node("GeometryNodeDuplicateElements", points, Amount=FLECKS)
         key = tree.math("FLOOR", seed * 40.0 + 0.37) + tree.vector(z=points["Duplicate Index"])
         luck = tree.node("ShaderNodeTexWhiteNoise", key)
     with tree.section("In tufts"):

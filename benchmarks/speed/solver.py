@@ -41,7 +41,7 @@ def our_step(side, device):
 def _numpy_step(side):
     bed = np.full((side, side), -DEPTH, np.float32)
     state = reference.at_rest(np, bed)._replace(surface=_rough_sea(side))
-    return median_seconds(lambda: reference.step(np, state, bed, CELL, DT), 5)
+    return median_seconds(lambda: reference.step(np, state, bed, CELL, DT, DEPTH), 5)
 
 
 def _torch_step(side):
@@ -49,8 +49,8 @@ def _torch_step(side):
 
     bed = torch.full((side, side), -DEPTH, device="cuda")
     state = reference.at_rest(torch, bed)._replace(surface=torch.from_numpy(_rough_sea(side)).cuda())
-    step = torch.compile(lambda old: reference.step(torch, old, bed, CELL, DT), dynamic=False)
-    state = reference.step(torch, state, bed, CELL, DT)
+    step = torch.compile(lambda old: reference.step(torch, old, bed, CELL, DT, DEPTH), dynamic=False)
+    state = reference.step(torch, state, bed, CELL, DT, DEPTH)
     for _ in range(3):
         state = step(state)
     torch.cuda.synchronize()

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from ..data import MissingDataError
-from . import exact, laboratory, linear
+from . import exact, laboratory, linear, surf
 
 GROUPS = {
     "theory": (
@@ -21,6 +21,7 @@ GROUPS = {
     "solitary": (laboratory.synolakis_low, laboratory.synolakis_breaking),
     "shoals": (laboratory.dingemans, laboratory.berkhoff),
     "surf": (laboratory.hansen_svendsen_plunging, laboratory.hansen_svendsen_spilling, laboratory.monai),
+    "grid": (surf.steep_beach, surf.flat_beach, surf.barred_beach, surf.reefs),
 }
 
 

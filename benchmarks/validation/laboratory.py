@@ -131,7 +131,7 @@ def _hansen_svendsen(label, height, period):
     figures = [
         Figure(f"{name}: peak height error", heights.max() / measured.max() - 1, 0.10),
         Figure(f"{name}: height rms error", rms(np.interp(where, x, heights) - measured) / rms(measured), 0.12),
-        Figure(f"{name}: set-up error at the last gauge", np.interp(where[-1], x, mean) / mean_level[-1] - 1, 0.4),
+        Figure(f"{name}: set-up error at the last gauge", np.interp(where[-1], x, mean) / mean_level[-1] - 1, 0.25),
     ]
     wet = x < 12
     panels = [
