@@ -267,7 +267,7 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     dispersion: BoolProperty(
         name="Dispersion", description="Keeps swell in shape. Without it floods run faster to compute", default=True
     )
-    breaking_onset: _number("Breaking Onset", "Lower makes waves break earlier", 0.57, 0.1, 3)
+    breaking_onset: _number("Breaking Onset", "Lower makes waves break earlier", 0.58, 0.1, 3)
     min_depth: _number(
         "Minimum Depth",
         "Thinner water does not flow. 0 is a millimetre, times the scale",

@@ -3,9 +3,12 @@
 Every rate and speed here is the water's own, so that breaking is the same in cells of any size.
 """
 
-from .language import Field, X, Y, anywhere, at, here, maths, sqrt, where
+from .language import Field, X, Y, anywhere, at, constant, here, maths, sqrt, where
 from .stencil import clamp, mix
 from .step import Step
+
+# A front is about as wide as the water is deep. The grid widens it, and so slows its rise, by this many cells.
+BLUR, LEAST_SHARPNESS = constant(1.3), constant(0.45)
 
 
 @maths
@@ -37,7 +40,9 @@ def next_breaking(
     new = here(breaking) - pace * p.recovery
     if anywhere(steepness > p.persistence):
         carried = carried_down(surface, bed, breaking, celerity, p)
-        threshold = mix(1.0, p.persistence, min(p.grip * carried, 1.0))
+        depth = here(surface) - here(bed)
+        sharpness = max(depth / sqrt(depth * depth + BLUR * BLUR * p.dx * p.dx), LEAST_SHARPNESS)
+        threshold = mix(sharpness, p.persistence, min(p.grip * carried, 1.0))
         carried += pace * where(steepness > threshold, p.growth, -p.recovery)
         new = where(steepness > p.persistence, carried, new)
     return clamp(new, 0.0, 1.0)

@@ -87,7 +87,7 @@ def add_chop(water: Water, f: Surface, p: Sea) -> Water:
     chop = sum_chop(f)
     strength = room * here(f.height_map) * gust(here(f.x), varying(f.y), p)
     sway = room * min(here(f.height_map), 1.0)  # never more, or the surface could fold
-    foam = whitecap(jacobian(chop.xx, chop.xy, chop.yy), strength, p)
+    foam = whitecap(1.0 + chop.stretch, strength, p)
     # A trail is where whitecaps were just now. It needs no memory, so it is the same with the solver or without.
     trail = max(0.5 * whitecap(1.0 + chop.earlier, strength, p), 0.3 * whitecap(1.0 + chop.earliest, strength, p))
     return Water(

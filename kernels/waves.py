@@ -12,7 +12,7 @@ FULLY_SHOWN, UNSHOWN = constant(1 / 6), constant(1 / 3)  # of a wavelength, from
 
 # A wave's columns in the table. Its phase is KX x + KY y + PHASE + FREQUENCY delay.
 KX, KY, FREQUENCY, PHASE, RADIANS_X, RADIANS_Y, AMPLITUDE, PACE, LIFT, SWAY_X, SWAY_Y, XX, XY, YY, TRAIL = range(15)
-COLUMNS = 18  # TRAIL is two pairs, which give XX + YY at two earlier times
+COLUMNS = 19  # TRAIL is five: one for `Sums.stretch`, and a pair each for its two earlier values
 
 
 @maths
@@ -54,7 +54,8 @@ class Sums(NamedTuple):
     u: float
     v: float
     w: float
-    earlier: float  # xx + yy a moment ago, and before that
+    stretch: float  # xx + yy of the waves that make whitecaps: now, a moment ago, and before that
+    earlier: float
     earliest: float
 
 
@@ -75,7 +76,7 @@ def resolved(turns_a_metre: float, spacing: float) -> float:
 @maths
 def no_waves() -> Sums:
     o = varying(0.0)
-    return Sums(o, o, o, o, o, o, o, o, o, o, o, o, o, o)
+    return Sums(o, o, o, o, o, o, o, o, o, o, o, o, o, o, o)
 
 
 @maths
@@ -96,8 +97,9 @@ def with_wave(s: Sums, table: Any, row: int, phase: tuple[float, float], k: tupl
         s.u + k[0] * speed,
         s.v + k[1] * speed,
         s.w + table[row + LIFT] * sine,
-        s.earlier + table[row + TRAIL] * cosine + table[row + TRAIL + 1] * sine,
-        s.earliest + table[row + TRAIL + 2] * cosine + table[row + TRAIL + 3] * sine,
+        s.stretch + table[row + TRAIL] * cosine,
+        s.earlier + table[row + TRAIL + 1] * cosine + table[row + TRAIL + 2] * sine,
+        s.earliest + table[row + TRAIL + 3] * cosine + table[row + TRAIL + 4] * sine,
     )
 
 

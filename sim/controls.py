@@ -22,7 +22,7 @@ class Controls:
     max_speed: float = 0.0  # 0 for no clamp
     min_depth: float = 1e-3
     dispersion: bool = True
-    breaking_onset: float = 0.57  # a front breaks when it rises faster than this times sqrt(g h)
+    breaking_onset: float = 0.58  # a front breaks when it rises faster than this times sqrt(g h)
     wave_scale: float = 1.0  # a factor on the sea state's height
     tide: float = 0.0
     wind_x: float = 0.0

@@ -20,6 +20,7 @@ from .spectrum import components, peak_wave
 DEEPEST_KH = 2.0  # the peak wave barely feels a deeper bed, so the solver is spared it
 SAFE_SQUEEZE = 0.8  # short of 1, since a triangle can fold before the smooth surface does
 FEWEST_CELLS = 6
+WHITECAP_CELLS = 32  # to the wind sea's wavelength: whitecaps come from the waves that such a mesh shows
 
 
 def _significant(amplitude: Array) -> float:
@@ -114,12 +115,16 @@ class Ocean:
         columns[table.LIFT] = scale * waves.amplitude * waves.omega
         columns[table.SWAY_X], columns[table.SWAY_Y] = -sway * east, -sway * north
         columns[table.XX : table.YY + 1] = -sway * k * np.stack([east * east, east * north, north * north])
+        # Ripples make no whitecaps, or finer cells would break those up into specks.
+        wind_length = self.gravity * (self.sea.wind or self.sea).period ** 2 / (2 * np.pi)
+        spilling = sway * k * (1 if self.sea.waves else shown_share(k / (2 * np.pi), wind_length / WHITECAP_CELLS))
         short = slice(self.long_waves, None)
-        squeeze = (sway * k * shown)[short]
+        squeeze = (spilling * shown)[short]
         pace = np.average(waves.omega[short], weights=squeeze**2) if squeeze.any() else 1.0
+        columns[table.TRAIL] = -spilling
         for pair, lag in enumerate((0.9 / pace, 1.8 / pace)):
-            columns[table.TRAIL + 2 * pair] = -sway * k * np.cos(waves.omega * lag)
-            columns[table.TRAIL + 2 * pair + 1] = sway * k * np.sin(waves.omega * lag)
+            columns[table.TRAIL + 2 * pair + 1] = -spilling * np.cos(waves.omega * lag)
+            columns[table.TRAIL + 2 * pair + 2] = spilling * np.sin(waves.omega * lag)
         return rows, float(np.sqrt(np.sum(squeeze**2) / 2))
 
     def _steady(self, controls: Controls) -> tuple[Array, float]:

@@ -48,12 +48,15 @@ def _mainland(survey: Survey, wave_height: float) -> tuple[Mask, Mask]:
     """The land that goes on past the rim, and the rocks on the rim, which do not."""
     inside, top = ~survey.outside, survey.top
     rim, land = inside & grown(survey.outside), inside & (top > 0)
+    span = _span(survey.places(rim))
     mainland, rocks = np.zeros((2, *top.shape), bool)
     # The true edge lies past the last point on it, and a beach may reach the water in between.
     outermost = top - 1.5 * np.maximum(top[nearest(inside & ~rim, survey.y, survey.x)[0]] - top, 0)
     if _is_tile(survey, rim):
         shore = 0.02 * wave_height
-        cut = rim & (outermost > shore)
+        beach = rim & (top > shore) & (outermost <= shore)
+        # The survey can miss the very corner where such a beach meets a cut.
+        cut = rim & (top > shore) & (nearest(beach, survey.y, survey.x)[1] > 0.04 * span)
     else:  # an outline that follows the shore, or whose sides go down to the water, is an island's
         shore = max(0.5 * wave_height, 0.05 * float(top[inside].max()))
         cut = rim & (np.minimum(outermost, survey.bottom) > shore)
@@ -61,7 +64,7 @@ def _mainland(survey: Survey, wave_height: float) -> tuple[Mask, Mask]:
         cut &= cut.sum() > 0.15 * rim.sum() and not solid
     if cut[rim].all() and land[inside].all():  # the sea has nowhere to be but all round
         return mainland, rocks
-    labels, span = labelled(land), _span(survey.places(rim))
+    labels = labelled(land)
     for label in np.unique(labels[cut]):
         part = labels == label
         (mainland if _span(survey.places(part)) > MAINLAND_SPAN * span else rocks)[part] = True
@@ -69,8 +72,10 @@ def _mainland(survey: Survey, wave_height: float) -> tuple[Mask, Mask]:
 
 
 def _softened(heights: Array, away: Array, span: float, wave_height: float) -> Array:
-    """Hills on the rim would run to the horizon as ridges. The shore keeps its shape."""
-    high, radius = smoothstep(heights, wave_height, 4 * wave_height), max(min(heights.shape) // 24, 1)
+    """Whatever is on the rim would run to the horizon as ridges. The shoreline stays where it is."""
+    smooth = heights + smoothstep(away, 0, 0.05 * span) * (blurred(heights, 2) - heights)
+    heights = np.where(smooth * heights > 0, smooth, heights)
+    high, radius = smoothstep(heights, 0.5 * wave_height, 1.5 * wave_height), max(min(heights.shape) // 24, 1)
     mean = blurred(high * heights, radius) / np.maximum(blurred(high, radius), 1e-9)
     mean += smoothstep(away, 0, span) * (np.average(heights, weights=high + 1e-9) - mean)
     return heights + high * smoothstep(away, 0, 0.2 * span) * (mean - heights)

@@ -98,6 +98,17 @@ def test_whitecaps_lie_where_the_jacobian_is_low():
     assert frame.jacobian[inside][white].mean() < 1 - frame.jacobian[inside].std()
 
 
+def test_whitecaps_keep_their_size_in_finer_cells():
+    def foam(cell):
+        sea = SeaState(2.0, 10.0, wind=WaveSystem(0.8, 3.5, 0.4, 0.55))
+        setup = setup_for(np.full((round(120 / cell),) * 2, -40.0), cell, sea, mode="INSTANT")
+        return Timeline(setup, "cpu").moment(9).frame.foam[setup.seabed.layout.domain].copy()
+
+    coarse, fine = foam(0.3), foam(0.1)[1::3, 1::3]
+    assert coarse.max() > 0.5
+    assert abs(fine - coarse).sum() < 0.1 * coarse.sum()
+
+
 @pytest.mark.parametrize(
     "sea", [SeaState(3.0, 11.0, 0.3, wind=following_wind(3.0, 0.7)), SeaState(0.0, wind=wind_sea(12, 0.3, 6e4))]
 )

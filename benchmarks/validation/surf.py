@@ -46,16 +46,16 @@ def barred_beach():
     return _converges("Bar, irregular sea", profile, SeaState(HEIGHT, 8.0, spread=0), 12)
 
 
-REEF_DEPTH, REEF_PERIOD, REEF_SLOPE, REEF_TOP = 7.0, 7.0, 1 / 9, 0.7
+REEF_DEPTH, REEF_PERIOD, REEF_SLOPE, REEF_TOP = 7.0, 7.0, 1 / 7, 0.7
 ALONG = np.arange(-14.0, 15.0, 2.0)
 
 
 def break_line(reef_degrees, turn_degrees, cell):
     """Where waves start to break on a straight reef: metres up its slope, at places ALONG it."""
-    turn, layout = np.radians(turn_degrees), Layout((round(90 / cell),) * 2, cell)
+    turn, layout = np.radians(turn_degrees), Layout((round(100 / cell),) * 2, cell)
     # Up the slope is real, and along the reef imaginary.
     places = (layout.x + 1j * layout.y[:, None]) * np.exp(-1j * (turn + np.radians(reef_degrees)))
-    bed = np.clip(-REEF_TOP + REEF_SLOPE * (places.real - 14), -REEF_DEPTH, -REEF_TOP).astype(np.float32)
+    bed = np.clip(-REEF_TOP + REEF_SLOPE * (places.real - 22), -REEF_DEPTH, -REEF_TOP).astype(np.float32)
     sim = Simulation(Seabed(layout, bed), cell, _regular(REEF_PERIOD, REEF_DEPTH, turn), controls=Controls())
     sim.warm_up(4 * REEF_PERIOD)
     broken = watch(sim, REEF_PERIOD / 16, 16, lambda sim: sim.grid.get("breaking")[sim.domain]).max(axis=0) > 0.8
