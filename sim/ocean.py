@@ -120,7 +120,7 @@ class Ocean:
         spilling = sway * k * (1 if self.sea.waves else shown_share(k / (2 * np.pi), wind_length / WHITECAP_CELLS))
         short = slice(self.long_waves, None)
         squeeze = (spilling * shown)[short]
-        pace = np.average(waves.omega[short], weights=squeeze**2) if squeeze.any() else 1.0
+        pace = np.average(waves.omega[short], weights=squeeze**2) if (squeeze**2).any() else 1.0
         columns[table.TRAIL] = -spilling
         for pair, lag in enumerate((0.9 / pace, 1.8 / pace)):
             columns[table.TRAIL + 2 * pair + 1] = -spilling * np.cos(waves.omega * lag)

@@ -83,6 +83,11 @@ def render(name, shot, options):
     scene.cycles.samples, scene.eevee.taa_render_samples = options.samples // (2 if shot.frames > 1 else 1), 12
     scene.cycles.denoising_prefilter, scene.cycles.transparent_max_bounces = "ACCURATE", 48
     scene.render.use_persistent_data, scene.render.use_motion_blur = frames > 1, shot.preset == "Rocky Storm"
+    if options.gpu:
+        cycles = bpy.context.preferences.addons["cycles"].preferences
+        cycles.compute_device_type = "CUDA"
+        cycles.refresh_devices()
+        scene.cycles.device, scene.cycles.denoising_use_gpu = "GPU", True
     pictures = []
     with tempfile.TemporaryDirectory() as folder:
         scene.render.filepath = f"{folder}/frame.png"
@@ -108,6 +113,7 @@ def main():
     parser.add_argument("--output", type=Path, default=Path(__file__).resolve().parents[1] / "docs" / "images")
     parser.add_argument("--width", type=int, default=1280)
     parser.add_argument("--samples", type=int, default=10)
+    parser.add_argument("--gpu", action="store_true", help="render Cycles with CUDA")
     parser.add_argument("--frames", type=int, help="render a run of this many frames of each")
     parser.add_argument("--step", type=int, default=2, help="between the frames of a run")
     options = parser.parse_args()
