@@ -40,14 +40,15 @@ def catch_walls(
     gaps = len(y), len(x) - 1
     high, low = np.full(gaps, -np.inf, np.float32), np.full(gaps, np.inf, np.float32)
     leans_ahead = np.zeros(gaps, np.bool_)
-    for corners in triangles:
+    next_rows = np.searchsorted(y, points[:, 1 - along])
+    for face in range(len(triangles)):
         for edge in range(3):
-            a, b = points[corners[edge]], points[corners[(edge + 1) % 3]]
-            start, end = a[1 - along], b[1 - along]
-            j = count_below(y, min(start, end))
-            while start != end and j < len(y) and y[j] <= max(start, end):
+            a, b = triangles[face, edge], triangles[face, (edge + 1) % 3]
+            start, end, j = points[a, 1 - along], points[b, 1 - along], min(next_rows[a], next_rows[b])
+            while j < len(y) and y[j] <= max(start, end) and start != end:
                 share = (y[j] - start) / (end - start)
-                place, height = a[along] + share * (b[along] - a[along]), a[2] + share * (b[2] - a[2])
+                place = points[a, along] + share * (points[b, along] - points[a, along])
+                height = points[a, 2] + share * (points[b, 2] - points[a, 2])
                 i = count_below(x, place) - 1
                 if 0 <= i < len(x) - 1:
                     low[j, i] = min(low[j, i], height)

@@ -71,14 +71,14 @@ def _mainland(survey: Survey, wave_height: float) -> tuple[Mask, Mask]:
     return mainland & (cut | (~rim & (top > shore))), rocks
 
 
-def _softened(heights: Array, away: Array, span: float, wave_height: float) -> Array:
-    """Whatever is on the rim would run to the horizon as ridges. The shoreline stays where it is."""
-    smooth = heights + smoothstep(away, 0, 0.05 * span) * (blurred(heights, 2) - heights)
-    heights = np.where(smooth * heights > 0, smooth, heights)
-    high, radius = smoothstep(heights, 0.5 * wave_height, 1.5 * wave_height), max(min(heights.shape) // 24, 1)
-    mean = blurred(high * heights, radius) / np.maximum(blurred(high, radius), 1e-9)
-    mean += smoothstep(away, 0, span) * (np.average(heights, weights=high + 1e-9) - mean)
-    return heights + high * smoothstep(away, 0, 0.2 * span) * (mean - heights)
+def _softened(heights: Array, away: Array, inland: Array) -> Array:
+    """Whatever is on the rim would run to the horizon as ridges. Distances are in spans of the terrain."""
+    smooth = heights + smoothstep(away, 0, 0.05) * (blurred(heights, 2) - heights)
+    heights = np.where(smooth * heights > 0, smooth, heights)  # the shoreline stays where it is
+    share, radius = smoothstep(inland, 0.03, 0.3), max(min(heights.shape) // 24, 1)
+    mean = blurred(share * heights, radius) / np.maximum(blurred(share, radius), 1e-9)
+    mean += smoothstep(away, 0, 1) * (np.average(heights, weights=share + 1e-9) - mean)
+    return heights + share * smoothstep(away, 0, 0.2) * (mean - heights)
 
 
 def surround(survey: Survey, wave_height: float, sea: bool) -> Surroundings:
@@ -92,7 +92,8 @@ def surround(survey: Survey, wave_height: float, sea: bool) -> Surroundings:
     if land.any():  # the sea deepens away from the coast, but not along it
         to_land = nearest(land, y, x)[1]
         offshore = np.maximum(to_land - to_land[source], 0)
-        heights = _softened(heights, away, _span(survey.places(~outside)), wave_height)
+        span = _span(survey.places(~outside))
+        heights = _softened(heights, away / span, nearest(~land, y, x)[1] / span)
     deepest = float(-heights[outside].min())
     if deepest < 2.5 * wave_height:
         deepest = 5 * wave_height

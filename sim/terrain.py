@@ -37,8 +37,9 @@ def filled(values: Array) -> Array:
     )
 
 
-def _survey_axis(axis: Array, spacing: float, low: float, high: float) -> Array:
+def _survey_axis(axis: Array, spacing: float, terrain: Array) -> Array:
     """The mesh's lines, thinned where they are dense, with more across the terrain and one just inside each end."""
+    low, high = terrain.min(), terrain.max()
     nodes, step = axis[spaced_nodes(axis, spacing)], (high - low) / TERRAIN_NODES
     extra = low + step * (np.arange(-2, TERRAIN_NODES + 2) + 0.5)
     extra = extra[np.interp(extra, nodes, np.gradient(nodes)) > 2 * step]
@@ -49,9 +50,8 @@ def _survey_axis(axis: Array, spacing: float, low: float, high: float) -> Array:
 def _survey(points: Array, triangles: NDArray[np.int32], layout: Layout) -> Survey:
     used = np.zeros(len(points), bool)
     used[triangles] = True
-    low, high = points[used].min(axis=0), points[used].max(axis=0)
     spacing = layout.cell * -(-max(layout.shape) // SURVEY_NODES)
-    y, x = (_survey_axis(axis, spacing, low[n], high[n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
+    y, x = (_survey_axis(axis, spacing, points[used, n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
     top, bottom = heights_over(points, triangles, y, x)
     outside = connected(np.isinf(top), border(top.shape))
     keep_walls(points, triangles, y, x, top, bottom)

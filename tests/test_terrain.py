@@ -65,7 +65,7 @@ def test_land_goes_on_behind_a_mainland_tile(shape, degrees):
 
 def test_a_beach_keeps_its_profile_along_the_coast():
     found = heights(tile(lambda x, y: x / 40))
-    near = (LAYOUT.x > -50) & (LAYOUT.x < 25)  # higher ground is smoothed
+    near = (LAYOUT.x > -50) & (LAYOUT.x < 12)  # further inland it is smoothed
     assert found[[0, -1]][:, near] == pytest.approx(np.tile(LAYOUT.x[near] / 40, (2, 1)), abs=0.06)
 
 

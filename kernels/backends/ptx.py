@@ -24,7 +24,7 @@ class Tile(NamedTuple):
 
 def tile_for(kernel: Kernel) -> Tile:
     """What one block computes. A staged kernel's scratch must fit 48 KB of shared memory."""
-    return Tile(32, 32, 256, 4) if kernel.stages[1:] else Tile(64, 8, 256)
+    return Tile(32, 32, 256, 2) if kernel.stages[1:] else Tile(64, 8, 256)
 
 
 def with_constants(text: str, constants: dict[int, int]) -> str:
