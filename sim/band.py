@@ -20,7 +20,8 @@ from .solver import MOST_STEPS
 
 WAVELENGTHS = 0.9  # the band's width
 ABSORPTION = 4.5  # the relaxation rate over the wave speed, summed across the band
-NARROWEST, WIDEST = 2 * APRON, 1280  # cells
+NARROWEST, WIDEST = 2 * APRON, 1280  # cells. A band that is cut short changes the waves that it makes
+WIDEST_IN_CALM = 320
 HELD = 4  # the outermost cells are simply set, or the wall behind them would weaken the incoming sea
 DRIVEN = ("level", "flux", "impulse", "pressure")
 MEANS = ("mean_level", "mean_flux_x", "mean_flux_y")
@@ -82,7 +83,8 @@ def make_axes(ocean: Ocean, drivers: dict[str, Driver]) -> tuple[Axis, Axis]:
     swell, inner = ocean.swell, ocean.seabed.heights[layout.domain]
     depth = np.clip(max(-edge_of(inner, side).min() for side in SIDES), 0.1 * swell.depth, swell.depth)
     lengths.append(2 * np.pi / swell.wavenumber(swell.omega, depth) if ocean.long_waves else 8 * swell.depth)
-    width = int(np.clip(WAVELENGTHS * max(lengths) / layout.cell + HELD, NARROWEST, WIDEST))
+    widest = WIDEST if ocean.long_waves or drivers else WIDEST_IN_CALM
+    width = int(np.clip(WAVELENGTHS * max(lengths) / layout.cell + HELD, NARROWEST, widest))
     west, east, south, north = (0 if side in layout.walls else width for side in SIDES)
     return Axis(south, layout.shape[0], north, layout.cell), Axis(west, layout.shape[1], east, layout.cell)
 

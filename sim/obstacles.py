@@ -88,4 +88,6 @@ class Obstacles:
         grid.send(Shifting(lifting=index > 0))
         grid.run("shift", lambda: [grid.launch(shift_bed, self._everywhere)])
         if index == 0:
-            simulation.enclose()
+            bed, enclosed = grid.get("bed"), simulation.hollows.enclose(simulation.controls.tide)
+            simulation.solver.start(bed, np.where(enclosed, bed, grid.get("surface")), None)
+            simulation.solver.measure()

@@ -21,11 +21,10 @@ from .foam import STATE as FOAM_STATE
 from .foam import Foam
 from .forcing import Forces, Source
 from .grid import Grid
-from .hollows import coarse_level, hollows
+from .hollows import Hollows
 from .ocean import Ocean
-from .regions import connected
 from .sea import SeaState
-from .seabed import SIDES, Layout, Seabed, checked_array, continued, edge_of
+from .seabed import Layout, Seabed, checked_array, continued
 from .solver import STATE, Solver
 
 BYTES_A_CELL = 126
@@ -87,8 +86,7 @@ class Simulation:
         self.forces.tide = self.controls.tide
         self._lowest = -self.solver.greatest_in_blocks(-ground)
         self._foam = Foam(grid, self.ocean)
-        self.hollow = self._enclosed = np.zeros(grid.shape, bool)
-        self._hollows_level: float | None = None
+        self.hollows = Hollows(grid, bed, self.spread)
         grid.set("height_map", 1.0)
         grid.planes["waves"] = self.device.upload(self.ocean.table(0.0, self.controls))
         if friction is not None:
@@ -117,8 +115,8 @@ class Simulation:
 
     def _start(self, ground: Floats, surface: ArrayLike | None, velocity: tuple[ArrayLike, ArrayLike] | None) -> None:
         controls, flow = self.controls, None
-        self._mark_hollows()
-        level = np.where(self.hollow, ground, np.float32(controls.tide))
+        self.hollows.follow(controls.tide)
+        level = np.where(self.hollows.cells, ground, np.float32(controls.tide))
         if surface is not None:
             given = (self._cells("The surface", surface) - self.sea_level).astype(np.float32)
             # Ground that is dry at the domain's side stays so in the band.
@@ -130,26 +128,6 @@ class Simulation:
                 raise InputError("The velocity must be a pair of arrays, (u, v).")
             flow = self.spread(self._cells("u", velocity[0])), self.spread(self._cells("v", velocity[1]))
         self.solver.start(ground, level, flow)
-        self.solver.measure()
-
-    def _mark_hollows(self) -> None:
-        """The open sides and the tide leave alone the ground that the sea cannot reach."""
-        level = coarse_level(self.controls.tide, self.cell_size)
-        if level != self._hollows_level:
-            self._hollows_level, found = level, hollows(self.seabed, level)
-            self.hollow = self._enclosed | (self.spread(found * np.float32(1)) > 0 if found.any() else False)
-            self.grid.set("hollow", self.hollow if self.hollow.any() else 0.0)
-
-    def enclose(self) -> None:
-        """Dry the ground that obstacles have shut off from the open sides."""
-        bed, sea = self.grid.get("bed"), np.zeros(self.grid.shape, bool)
-        for side in set(SIDES) - set(self.seabed.layout.walls):
-            edge_of(sea, side)[:] = True
-        low = (bed < self.controls.tide) & ~self.hollow
-        if (sea & low).any():
-            self._enclosed, self._hollows_level = low & ~connected(low, sea), None
-            self._mark_hollows()
-            self.solver.start(bed, np.where(self._enclosed, bed, self.grid.get("surface")), None)
         self.solver.measure()
 
     def paint(self, friction: ArrayLike | None = None, wave_height: ArrayLike | None = None) -> None:
@@ -223,7 +201,7 @@ class Simulation:
         self.clock += tick * ocean.clock_rate(controls)
         if ocean.long_waves:
             self.device.write(grid.planes["waves"], self.wave_table())
-        self._mark_hollows()
+        self.hollows.follow(controls.tide)
         self.solver.prepare(dt, controls)
         self.forces.prepare(tick, height, controls)
         self._foam.prepare(tick, controls)

@@ -88,7 +88,8 @@ class Surface:
         levels = tuple(coarse_level(level, self.ocean.cell) for level in levels)
         if levels != self._levels:
             self._levels = levels
-            found = np.logical_or(*(hollows(self.ocean.seabed, level) for level in levels))
+            seabed, (tide, swash) = self.ocean.seabed, levels
+            found = hollows(seabed, tide) | (hollows(seabed, swash) & (seabed.heights >= tide))
             self.grid.set("hollow", found if found.any() else 0.0)
 
     def prepare(self, clock: float, controls: Controls) -> None:

@@ -56,10 +56,10 @@ def _hand_over(coarse: Simulation, fine: Simulation) -> None:
 
     tide, bed, level = fine.controls.tide, fine.grid.get("bed"), coarse.grid.get("surface")
     depth = level - coarse.grid.get("bed")
-    wet = ((depth > 0) & ~coarse.hollow).astype(np.float32)
+    wet = ((depth > 0) & ~coarse.hollows.cells).astype(np.float32)
     level = (tide + refined(wet * (level - tide)) / np.maximum(refined(wet), 1e-6)).astype(np.float32)
     # On land the two beds differ by more than a swash is deep, so there the depth is what carries over.
-    level = np.where((bed > tide) | fine.hollow, np.minimum(level, bed + refined(depth)), level)
+    level = np.where((bed > tide) | fine.hollows.cells, np.minimum(level, bed + refined(depth)), level)
     u, v = map(refined, coarse.solver.centred_velocity())
     fine.solver.start(bed, level, (u, v))
     for name in WAVE_STATE:

@@ -32,9 +32,10 @@ def plot(panels, path):
     figure = Figure(figsize=(11, 2.3 * rows), layout="constrained")
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(rows, 3, index + 1, title=panel.title)
-        axes.plot(*panel.truth, "k.", markersize=3, label="exact or measured")
-        axes.plot(*panel.model, linewidth=1.2, label="Swashline")
-    figure.axes[0].legend()
+        axes.plot(*panel.truth, "k.", markersize=3, label=panel.labels[1])
+        axes.plot(*panel.model, linewidth=1.2, label=panel.labels[0])
+        if index == 0 or panel.labels != panels[index - 1].labels:
+            axes.legend()
     figure.savefig(path, dpi=80)
 
 

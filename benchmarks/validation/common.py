@@ -23,6 +23,7 @@ class Panel(NamedTuple):
     title: str
     model: tuple
     truth: tuple
+    labels: tuple = ("Swashline", "exact or measured")
 
 
 class Result(NamedTuple):

@@ -30,7 +30,7 @@ def _converges(name, profile, sea, periods):
     (x, depth, coarse), (fine_x, _, fine) = (_heights_across(profile, sea, cells, periods) for cells in (5, 20))
     change = (np.interp(x, fine_x, fine) / np.maximum(coarse, 1e-9) - 1)[depth > 0.1 * HEIGHT]
     figure = Figure(f"{name}: greatest change of height, cells H/5 to H/20", change[abs(change).argmax()], 0.1)
-    return Result([figure], [Panel(f"{name}: height, H/5 (line), H/20", (x, coarse), (fine_x[::30], fine[::30]))])
+    return Result([figure], [Panel(f"{name}: height", (x, coarse), (fine_x[::30], fine[::30]), ("H/5", "H/20"))])
 
 
 def steep_beach():
@@ -71,7 +71,7 @@ def reef(degrees=35, cell=HEIGHT / 3):
         Figure(f"{name}: degrees from the break to the contour", askew, 10),
         Figure(f"{name}: furthest that turning the scene 30° moves the break, over H", abs(turned - square).max(), 1),
     ]
-    return Result(figures, [Panel(f"{name}: break, square (line), turned", (ALONG, square), (ALONG, turned))])
+    return Result(figures, [Panel(f"{name}: break", (ALONG, square), (ALONG, turned), ("square", "turned"))])
 
 
 def reefs():
