@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,15 @@ from .seabed import Layout, Seabed, checked_array, continued
 from .solver import STATE, Solver
 
 BYTES_A_CELL = 126
+
+
+def _spread(layout: Layout, domain: tuple[slice, slice], centres: tuple[Array, Array], on_mesh: NDArray[Any]) -> Floats:
+    """An array of the mesh's vertices, on the solver's cells."""
+    if on_mesh.shape == layout.shape:
+        on_mesh = layout.extrude(on_mesh)
+    values = resample(on_mesh, (layout.y, layout.x), centres)
+    values[domain] = on_mesh[layout.domain]
+    return values
 
 
 class Simulation:
@@ -78,6 +88,8 @@ class Simulation:
         cells = len(y.centres), len(x.centres)
         require_memory(self.device.name, self.device.free_memory(), BYTES_A_CELL * math.prod(cells), cells)
         self.domain, self.centres = (y.domain, x.domain), (y.centres, x.centres)
+        # Not a method: a part that kept one would keep the whole simulation, and its device's memory, alive.
+        self.spread = partial(_spread, layout, self.domain, self.centres)
         ground = np.maximum(self.spread(bed.heights), np.float32(-self.ocean.deepest))
         self.grid = grid = Grid(self.device, ground.shape)
         self.solver = Solver(grid, ground, layout.cell)
@@ -92,15 +104,6 @@ class Simulation:
         if friction is not None:
             self._set_friction(friction)
         self._start(ground, surface, velocity)
-
-    def spread(self, on_mesh: NDArray[Any]) -> Floats:
-        """An array of the mesh's vertices, on the solver's cells."""
-        layout = self.seabed.layout
-        if on_mesh.shape == layout.shape:
-            on_mesh = layout.extrude(on_mesh)
-        values = resample(on_mesh, (layout.y, layout.x), self.centres)
-        values[self.domain] = on_mesh[layout.domain]
-        return values
 
     def _cells(self, name: str, values: ArrayLike) -> Array:
         layout = self.seabed.layout

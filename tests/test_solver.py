@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -120,6 +122,14 @@ def test_advance_lands_on_time_and_repeats():
             sim.advance(seconds)
     assert sims[0].time == 1 / 24 + 7.3
     assert np.array_equal(sims[0].surface, sims[1].surface)
+
+
+def test_a_dropped_simulation_is_freed_at_once():
+    sim = Simulation(beach(), 0.5, SeaState(0.8, 5), device="cpu")
+    sim.advance(0.1)
+    grid = weakref.ref(sim.grid)
+    del sim
+    assert grid() is None
 
 
 def test_deep_terrain_does_not_slow_the_solver():
