@@ -101,3 +101,12 @@ def test_depth_is_that_under_the_drawn_vertex(tmp_path, baked):
     assert abs(under - at_rest).max() > 0.5
     assert depth[inside, 0] == pytest.approx(place[inside, 2] - under, abs=0.15)
     assert rest[inside, 2] == pytest.approx(under, abs=0.15)
+
+
+def test_a_vertex_that_sways_past_a_wall_keeps_the_depth_beside_it():
+    y, x = np.linspace(-20, 20, 5), np.linspace(-30, 30, 7)
+    bed = x / 10 + y[:, None] / 8 - 12
+    water = add_water(grid_object(y, x, bed), wave_height=2.5, sea_level=0, walls={"WEST", "EAST", "SOUTH", "NORTH"})
+    place, rest = (attribute(water, name, 3) for name in ("position", "rest"))
+    assert (place[:, :2].min(axis=0) < rest[:, :2].min(axis=0) - 0.02).all()
+    assert rest[:, 2] == pytest.approx(place[:, 0] / 10 + place[:, 1] / 8 - 12, abs=0.15)

@@ -44,7 +44,16 @@ def _depth(name: str) -> Any:
     mesh, columns = tree.input("Mesh", "Geometry"), tree.input("Columns")
     place, rest = tree.node("GeometryNodeInputPosition"), tree.attribute("rest", "FLOAT_VECTOR")
     with tree.section("The cell that it has moved into"):
-        cells = (place - rest) / tree.attribute("spacing", "FLOAT_VECTOR")
+        first, last = (
+            tree.node("GeometryNodeSampleIndex", mesh, rest, corner, data_type="FLOAT_VECTOR", clamp=True)
+            for corner in (0, 2**30)
+        )
+        spacing = tree.attribute("spacing", "FLOAT_VECTOR")
+        # Past a wall, the index would run on into another row.
+        inside = tree.math(
+            "MAXIMUM", tree.math("MINIMUM", place, last), tree.math("MULTIPLY_ADD", spacing, 1e-3, first)
+        )
+        cells = (inside - rest) / spacing
         whole = tree.math("FLOOR", cells)
         moved = tree.math("DOT_PRODUCT", whole, tree.vector(1.0, columns))
         index = tree.node("FunctionNodeIntegerMath", tree.node("GeometryNodeInputIndex"), moved, operation="ADD")
