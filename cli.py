@@ -10,13 +10,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from . import __version__
-from .sim.bake import bake
-from .sim.cove import cove_setup
-from .sim.devices import DEVICES
+from .sim.bake.bake import bake
+from .sim.bake.folder import JOB_FILE
+from .sim.bake.job import Job
+from .sim.core.devices import DEVICES
+from .sim.core.errors import USER_ERRORS, InputError
+from .sim.core.progress import printer
 from .sim.doctor import compile_all, examine
-from .sim.errors import USER_ERRORS, InputError
-from .sim.job import JOB_FILE, Job, require_frames
-from .sim.progress import printer
+from .sim.scene.cove import cove_setup
+from .sim.scene.setup import require_frames
 
 FAILED, CANCELLED = 1, 130
 

@@ -4,10 +4,13 @@ import os
 
 import bpy
 
-from ..kernels.backends.source import CACHE_VARIABLE
-from . import bake_operators, first_use, gizmos, handlers, operators, panels, properties
-from .query import sample_water
-from .worker import PACKAGE
+from ..kernels.compute.code_cache import CACHE_VARIABLE
+from .runtime import handlers, precompile
+from .runtime.baking import stop_all
+from .runtime.query import sample_water
+from .runtime.worker import PACKAGE
+from .settings import properties
+from .ui import bake_operators, gizmos, operators, panels
 
 __all__ = ["register", "sample_water", "unregister"]
 
@@ -24,8 +27,8 @@ def register() -> None:
 
 
 def unregister() -> None:
-    bake_operators.stop_all()
-    first_use.stop()
+    stop_all()
+    precompile.stop()
     for part in (panels, handlers, properties):
         part.detach()
     _unregister_classes()

@@ -5,11 +5,12 @@ from typing import Any
 
 import bpy
 
-from ..sim.errors import InputError
-from ..sim.progress import Report
-from . import demo, register
-from .bake_operators import Baking
-from .properties import waters
+from ..sim.core.errors import InputError
+from ..sim.core.progress import Report
+from . import register
+from .authoring import demo
+from .runtime.baking import Baking
+from .settings.properties import waters
 
 
 def _bake(water: Any, scene: Any, device: str | None, report: Report) -> None:

@@ -3,33 +3,29 @@
 import itertools
 
 import numpy as np
-from swashline.sim.setup import Body
+from swashline.sim.scene.body import Body
 
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _FACES = {"bottom": (0, 2, 6, 4), "top": (1, 5, 7, 3), "west": (0, 1, 3, 2), "east": (4, 6, 7, 5)}
 _FACES |= {"south": (0, 4, 5, 1), "north": (2, 3, 7, 6)}
-_SETTINGS = {
-    "FLOAT": {"density": 0.4, "ballast": 0.3, "drag": 1.0, "damping": 0.4, "guided": 0.0, "line": 1e30},
-    "SOURCE": {"rate": 1.0, "speed": 0.0, "dye": 0.0},
-}
 
 
 def box(role, size, place, without=(), **settings):
     quads = np.array([corners for face, corners in _FACES.items() if face not in without], np.int32)
     matrix = np.eye(4)
     matrix[:3, 3] = place
-    values = {"matrix": matrix, "present": True} | _SETTINGS.get(role, {}) | settings
     return Body(
         role,
         _CORNERS * size,
         quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3),
-        {name: np.array([value]) for name, value in values.items()},
+        matrix[None],
+        {name: np.array([value]) for name, value in settings.items()},
     )
 
 
 def sailing(body, speed, frames, axis=0, fps=24):
     """The body, gathering way over a second and then moving steadily along an axis."""
-    matrices = np.repeat(body.tracks["matrix"], frames, axis=0)
+    matrices = np.repeat(body.matrices, frames, axis=0)
     matrices[:, axis, 3] += np.cumsum(speed * np.minimum(np.arange(frames) / fps, 1)) / fps
-    body.tracks["matrix"] = matrices
+    body.matrices = matrices
     return body

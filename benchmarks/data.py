@@ -24,7 +24,7 @@ def table(name, header=True):
 
 def coast(name, cell):
     """A surveyed coast on square cells."""
-    from swashline.sim.arrays import resample
+    from swashline.sim.core.arrays import resample
 
     bed = table(f"{name}/bed.csv", header=False)
     dx, dy, _ = COASTS[name]

@@ -1,27 +1,18 @@
-"""Every kernel, for building PTX and for compiling ahead of use."""
+"""Finds every kernel, for building PTX and for compiling ahead of use."""
 
-from .edges import relax_edges
-from .foam import carry_foam
-from .forcing import apply_forcing
-from .mass import MASS
-from .momentum import MOMENTUM
-from .obstacles import shift_bed
-from .packing import pack_frame
-from .spray import find_spray, fly_drops
-from .surface import draw_surface
-from .tally import tally_blocks, tally_strips
+import importlib
+from collections.abc import Iterator
+from pathlib import Path
 
-KERNELS = (
-    MOMENTUM,
-    MASS,
-    tally_strips,
-    tally_blocks,
-    relax_edges,
-    apply_forcing,
-    carry_foam,
-    draw_surface,
-    shift_bed,
-    find_spray,
-    fly_drops,
-    pack_frame,
-)
+from .compute.language import Kernel
+
+
+def _find_kernels() -> Iterator[Kernel]:
+    root = Path(__file__).parent
+    for path in sorted(root.glob("*/[!_]*.py")):
+        if path.parent.name != "compute":
+            module = importlib.import_module(f".{path.parent.name}.{path.stem}", __package__)
+            yield from (value for value in vars(module).values() if isinstance(value, Kernel))
+
+
+KERNELS = tuple(dict.fromkeys(_find_kernels()))

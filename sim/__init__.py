@@ -1,12 +1,12 @@
 """The sea and the solver, with no Blender."""
 
-from ..kernels.backends.device import DeviceError
-from .controls import Controls
-from .edges import TimeSeries, solitary_wave
-from .errors import BlowUpError, InputError
-from .forcing import Source
-from .sea import GerstnerWave, SeaState, WaveSystem, wind_sea
-from .simulation import Simulation
+from ..kernels.compute.device import DeviceError
+from .core.controls import Controls
+from .core.errors import BlowUpError, InputError
+from .flow.edges import TimeSeries, solitary_wave
+from .flow.forcing import Source
+from .flow.simulation import Simulation
+from .waves.sea import GerstnerWave, SeaState, WaveSystem, wind_sea
 
 __all__ = [
     "BlowUpError",

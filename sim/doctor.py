@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..kernels.backends.source import cache_folder
 from ..kernels.catalog import KERNELS
-from .cove import cove_setup
-from .devices import open_device, why_no_gpu
-from .errors import USER_ERRORS
-from .progress import Progress, Report
-from .sea import SeaState
-from .simulation import Simulation
-from .timeline import Timeline
+from ..kernels.compute.code_cache import cache_folder
+from .core.devices import open_device, why_no_gpu
+from .core.errors import USER_ERRORS
+from .core.progress import Progress, Report
+from .flow.simulation import Simulation
+from .playback.timeline import Timeline
+from .scene.cove import cove_setup
+from .waves.sea import SeaState
 
 
 def compiled_mark() -> Path:
@@ -28,7 +28,7 @@ def compile_all(report: Report) -> None:
     for done, kernel in enumerate(KERNELS):
         report(Progress(done, len(KERNELS) + 1, 0.0, device.name))
         device.load(kernel)
-    Timeline(cove_setup(cell=4.0, warm_up=0.1), device).moment(0)  # the code that runs once a scene
+    Timeline(cove_setup(cell=4.0, warm_up=0.1), device).snapshot(0)  # the code that runs once a scene
     compiled_mark().touch()
 
 

@@ -1,11 +1,13 @@
 """Small Blender scenes, and reading what Blender evaluates."""
 
+import shutil
 import subprocess
 import sys
 
 import bpy
 import numpy as np
-from swashline.addon import meshes
+from scenes import ROOT
+from swashline.addon.datablocks import meshes
 
 WIDTHS = {"position": 3, "custom_normal": 3, "velocity": 3, "depth": 1, "jacobian": 1, "foam": 1}
 
@@ -52,7 +54,7 @@ def attribute(item, name="position", frame=None):
 
 
 def stage(scene, engine="CYCLES"):
-    from swashline.addon import demo
+    from swashline.addon.authoring import demo
 
     demo.light(bpy.context)
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
@@ -82,3 +84,28 @@ def in_plain_blender(script, *arguments, **options):
     done = subprocess.run([sys.executable, "-c", whole, *arguments], capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr
+
+
+def save(path, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), **options)
+
+
+def reopen(path):
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.data.objects["Water"]
+
+
+def baked(path, **settings):
+    water = add_water(**settings)
+    save(path)
+    bpy.ops.swashline.bake()
+    save(path)
+    return water
+
+
+def opened(name, folder):
+    shutil.copytree(ROOT / "tests" / "stored" / name, folder, dirs_exist_ok=True)
+    bpy.ops.wm.open_mainfile(filepath=str(folder / "shot.blend"))
+    select(bpy.data.objects["Water"])
+    return bpy.data.objects["Water"]

@@ -1,10 +1,19 @@
-"""Small beds and setups."""
+"""Small beds, setups and jobs."""
+
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 from swashline.sim import SeaState
-from swashline.sim.sea import following_wind
-from swashline.sim.seabed import SIDES, Layout, continued
-from swashline.sim.setup import Setup
+from swashline.sim.bake.job import Job
+from swashline.sim.core.sides import SIDES
+from swashline.sim.scene.setup import Setup
+from swashline.sim.terrain.mesh_layout import MeshLayout
+from swashline.sim.terrain.seabed import continued
+from swashline.sim.waves.sea import following_wind
+
+from benchmarks.bodies import box
 
 
 def rough_bed(shape, seed=0, relief=1.0):
@@ -18,10 +27,31 @@ def beach(rows=48, columns=110, cell=0.5, depth=3.0):
 
 
 def setup_for(bed, cell=0.5, sea=None, closed=False, **settings):
-    layout = Layout(bed.shape, cell, SIDES if closed else ())
+    layout = MeshLayout(bed.shape, cell, SIDES if closed else ())
     return Setup(continued(bed, layout), sea or SeaState(height=0.0), **settings)
 
 
 def surf_setup(**settings):
     sea = SeaState(0.8, 5.0, 0.15, wind=following_wind(0.8, 0.5))
     return setup_for(beach(), sea=sea, **{"warm_up": 10.0} | settings)
+
+
+POND = np.full((64, 64), -4.0)
+
+
+def job_in(folder, frames, **settings):
+    settings = {"drops": 1000, "bodies": [box("FLOAT", (2, 1, 0.6), (-12, 4, 0))]} | settings
+    job = Job(folder, surf_setup(**settings), frames, stamp=77)
+    job.save()
+    return job
+
+
+def contents(job):
+    return {path.name: path.read_bytes() for path in job.folder.glob("*.exr")}
+
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def python(*arguments, **options):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **options)

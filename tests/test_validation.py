@@ -2,14 +2,15 @@ import pytest
 
 from benchmarks.validation import exact, laboratory, linear, surf
 
-QUICK = [linear.standing_wave, linear.travelling_wave, linear.reflection]
+QUICK = [linear.standing_wave, linear.travelling_wave]
 QUICK += [exact.ritter, exact.stoker, exact.thacker, exact.bump, exact.volume]
 QUICK += [laboratory.synolakis_low, laboratory.synolakis_breaking, laboratory.dingemans]
 QUICK += [laboratory.hansen_svendsen_plunging, laboratory.hansen_svendsen_spilling]
-QUICK += [surf.steep_beach, surf.flat_beach, surf.barred_beach, surf.reef]
+SLOW = [linear.reflection, surf.steep_beach, surf.flat_beach, surf.barred_beach, surf.reef]
+CASES = QUICK + [pytest.param(case, marks=pytest.mark.slow) for case in SLOW]
 
 
-@pytest.mark.parametrize("case", QUICK, ids=lambda case: case.__name__)
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.__name__)
 def test_case_meets_its_targets(case):
     figures = case().figures
     assert figures

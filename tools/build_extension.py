@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from swashline import __version__
-from swashline.kernels.backends import ptx
 from swashline.kernels.catalog import KERNELS
+from swashline.kernels.compute.cuda import ptx
 
 ROOT = Path(__file__).resolve().parents[1]
 SHIPPED = ("__init__.py", "cli.py", "LICENSE", "addon", "kernels", "sim")

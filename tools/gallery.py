@@ -7,12 +7,16 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 os.environ.setdefault("EGL_PLATFORM", "surfaceless")
 
 import bpy
 import swashline
 from PIL import Image
-from swashline.addon import demo
+from scipy import ndimage
+from swashline.addon.authoring import demo
+from swashline.addon.datablocks import meshes
 from swashline.addon.nodes.water_material import new_material
 
 
@@ -32,6 +36,7 @@ SHOTS = {
     "storm": Shot("Rocky Storm", 84, ((2, 60, 7.0), (-42, 86, 3.0)), 35),
     "under-water": Shot("Calm Lagoon", 30, ((-21, 73, -1.9), (-31, 85, 1.2)), 14),
     "boat": Shot("Calm Lagoon", 240, ((58, 90, 12), (32, 108, 0)), 32),
+    "river": Shot("Beach Break", 1, ((-44, -13, 9), (2, 1, 0)), 35),
     "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),
     "surf": Shot("Beach Break", 40, frames=64),
 }
@@ -67,11 +72,43 @@ def add_boat():
     bpy.ops.swashline.float_objects()
 
 
+def add_river():
+    y, x = np.linspace(-45, 45, 301), np.linspace(-60, 90, 501)
+    east, north = np.meshgrid(x, y)
+    across, chance = abs(north - 5 * np.sin(east / 13)), np.random.default_rng(3)
+    heights = (
+        2 + east / 45 + 0.5 * np.tanh(east / 3) + 0.045 * np.minimum(across, 7) ** 2 + 0.2 * np.maximum(across - 7, 0)
+    )
+    heights += ndimage.gaussian_filter(chance.normal(0, 7, east.shape), 12) * np.minimum(across / 6, 1.5)
+    rock = np.zeros_like(heights)
+    for along, off, radius in chance.uniform((-45, -8, 0.5), (60, 8, 1.5), (70, 3)):
+        distance = np.hypot(east - along, north - 5 * np.sin(along / 13) - off)
+        rock = np.maximum(rock, np.sqrt(np.maximum(radius**2 - distance**2, 0)))
+    valley = bpy.data.objects.new("Valley", bpy.data.meshes.new("Valley"))
+    meshes.build_grid(valley.data, meshes.grid_points(y, x, heights + 0.8 * rock))
+    meshes.set_attribute(valley.data, "rock", rock > 0)
+    bpy.context.collection.objects.link(valley)
+    valley.select_set(True)
+    bpy.ops.swashline.add_water(sea=False, cell_size=0.25)
+    water = bpy.context.object
+    bpy.ops.mesh.primitive_cube_add(size=4, location=(75, 5 * np.sin(75 / 13), 5))
+    bpy.ops.swashline.add_bodies(role="SOURCE")
+    bpy.context.object.swashline_body.rate, water.swashline.warm_up = 9, 130
+    demo.light(bpy.context)
+    scene = bpy.context.scene
+    scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.collection.objects.link(scene.camera)
+    scene.view_settings.view_transform, scene.view_settings.exposure = "Khronos PBR Neutral", -0.2
+    return water
+
+
 def render(name, shot, options):
     bpy.ops.wm.read_homefile(use_empty=True)
-    water = demo.add_demo(bpy.context)
+    water = add_river() if name == "river" else demo.add_demo(bpy.context)
     scene = bpy.context.scene
     bpy.ops.swashline.apply_preset(name=shot.preset)
+    if name == "river":
+        water.swashline.foam_life = 1.5
     water.swashline.under_water = shot.view[0][2] < 0
     if name == "boat":
         add_boat()

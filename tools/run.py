@@ -1,7 +1,7 @@
 """Set up a virtual environment for this Python, then do one thing in it. Needs only Python 3.11 or 3.13.
 
 python tools/run.py demo [DIR]      bake the demo cove and render a picture
-python tools/run.py test [ARGS]     run the tests
+python tools/run.py test [ARGS]     run the tests; --slow adds those that take long
 python tools/run.py check           run ruff and the type checker
 python tools/run.py build [ARGS]    build the extension's zips
 python tools/run.py python [ARGS]   anything else
@@ -14,6 +14,8 @@ import sys
 import tempfile
 import venv
 from pathlib import Path
+
+from system_libraries import why_no_blender
 
 ROOT = Path(__file__).resolve().parents[1]
 VERSION = "{}.{}".format(*sys.version_info)
@@ -61,6 +63,8 @@ def main(command="", *rest):
         sys.exit(__doc__)
     if VERSION not in ("3.11", "3.13"):
         sys.exit(f"Blender's bpy needs Python 3.11 or 3.13, and this is {VERSION}. Run this with one of those.")
+    if command in ("demo", "test") and (reason := why_no_blender()):
+        sys.exit(reason)
     gpu = ",cuda" if shutil.which("nvidia-smi") else ""
     install(f"blender{gpu}" if command == "demo" else "blender,cuda,dev")
     tasks[command]()

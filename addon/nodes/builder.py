@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from . import stamps
 from .layout import lay_out
 
 FLAT = (1.0, 1.0, 0.0)  # multiplying by this drops a vector's height
@@ -15,6 +16,12 @@ _SOCKETS = {"VALUE": "Float", "VECTOR": "Vector", "RGBA": "Color", "SHADER": "Sh
 
 def _is_vector(value: Any) -> bool:
     return isinstance(value, tuple) or (isinstance(value, Wire) and value.socket.type in ("VECTOR", "RGBA"))
+
+
+def _new_group(name: str, kind: str) -> Any:
+    group = bpy.data.node_groups.new(name, kind)
+    stamps.amend(group, recipe=name)  # Blender may have numbered its name
+    return group
 
 
 class Wire:
@@ -67,7 +74,7 @@ class Tree:
 
     @classmethod
     def group(cls, name: str, kind: str = "ShaderNodeTree") -> "Tree":
-        return cls(bpy.data.node_groups.new(name, kind))
+        return cls(_new_group(name, kind))
 
     @contextmanager
     def section(self, label: str) -> Iterator[None]:
@@ -80,7 +87,7 @@ class Tree:
     def part(self, name: str, build: Callable[..., dict[str, Wire]], *values: Any) -> Wire:
         """Put the nodes of `build(tree, *values)` in a group. Outer wires that they use become its inputs."""
         outer = vars(self).copy()
-        self._open(bpy.data.node_groups.new(f"Swashline {name}", self.tree.bl_idname))
+        self._open(_new_group(f"Swashline {name}", self.tree.bl_idname))
         group, borrowed = self.finish(**build(self, *values)), self._borrowed
         vars(self).update(outer)
         return self.use(group, *borrowed.values(), name=name, label=name)
@@ -164,6 +171,8 @@ class Tree:
             self._socket(label, "OUTPUT", _SOCKETS[wire.socket.type])
             self.feed(node.inputs[label], wire)  # type: ignore[union-attr]
         lay_out(self.tree, self._sections)
+        if not self.tree.is_embedded_data:
+            stamps.stamp(self.tree)
         return self.tree
 
     def math(self, operation: str, *values: Any) -> Wire:
@@ -218,9 +227,3 @@ class Tree:
         """Only the side that is chosen is computed."""
         kind = {"VALUE": "FLOAT", "RGBA": "VECTOR"}.get(chosen.socket.type, chosen.socket.type)
         return self.node("GeometryNodeSwitch", condition, otherwise, chosen, input_type=kind)
-
-
-def shared(name: str, build: Any) -> Any:
-    """A group that all waters use, built the first time that it is wanted."""
-    found = bpy.data.node_groups.get((name, None))
-    return found or build(name)

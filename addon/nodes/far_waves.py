@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ...kernels.waves import FULLY_SHOWN, UNSHOWN
-from ...sim.ocean import Ocean
-from .builder import Tree, Wire, shared
+from ...kernels.waves.gerstner import FULLY_SHOWN, UNSHOWN
+from ...sim.waves.ocean import Ocean
+from .builder import Tree, Wire
+from .shared import shared
 
 NOISE_DEVIATION = 0.1  # of the Noise Texture with one octave of detail
 MOST_WAVES = 54  # the steepest; the rest are lost among the ripples
 
 
+@shared("Swashline Three Waves")
 def _three_waves(name: str) -> Any:
     """Each input vector holds one number for each of three waves."""
     tree = Tree.group(name)
@@ -70,7 +72,7 @@ def build_far_waves(group: Any, ocean: Ocean | None) -> None:
         with tree.section("Waves, three at a time"):
             for start in range(0, table.shape[1], 3):
                 vectors = map(tuple, table[:, start : start + 3].tolist())
-                slope = tree.use(shared("Swashline Three Waves", _three_waves), x, y, time, dx, dy, *vectors, slope)
+                slope = tree.use(_three_waves(), x, y, time, dx, dy, *vectors, slope)
         with tree.section("Whitecaps where the mesh is too coarse for its own"):
             whitecaps = _whitecaps(tree, ocean, tree.vector(x, y, time), tree.math("MAXIMUM", dx, dy))
     tree.finish(Slope=slope, Whitecaps=whitecaps)

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from .builder import Tree, Wire, shared
+from .builder import Tree, Wire
+from .shared import shared
 
 JITTER = 0.8
 
 
+@shared("Swashline Cells")
 def _cells_group(name: str) -> Any:
     """The distance to the nearest of some scattered points.
 
@@ -30,9 +32,10 @@ def _cells_group(name: str) -> Any:
 
 
 def cells(tree: Tree, place: Wire, scale: float) -> Wire:
-    return tree.use(shared("Swashline Cells", _cells_group), place, scale)
+    return tree.use(_cells_group(), place, scale)
 
 
+@shared("Swashline Foam Pattern")
 def foam_group(name: str) -> Any:
     tree = Tree.group(name)
     place, grain_place = tree.input("Place", "Vector"), tree.input("Grain Place", "Vector")

@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
-from .builder import FLAT, Tree, Wire, shared
+from .builder import FLAT, Tree, Wire
 from .foam import foam_group
+from .shared import shared
 from .white_water import RAISED
 
 IOR = 1.333
@@ -73,8 +74,7 @@ def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
         age = tree.math("MINIMUM", age * given["Foam Amount"], 1)
     with tree.section("Pattern"):
         place, grain = (at["Pattern"] + tree.vector(z=at["Height"])), at["Tumbling"] / given["Foam Scale"]
-        group = shared("Swashline Foam Pattern", foam_group)
-        cover = tree.use(group, place / given["Foam Scale"], grain, age, at["Time"])
+        cover = tree.use(foam_group(), place / given["Foam Scale"], grain, age, at["Time"])
     with tree.section("Shading"):
         geometry, colour = tree.node("ShaderNodeNewGeometry"), given["Foam Color"]
         normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.6) + cover["Relief"] * FLAT)
@@ -172,6 +172,7 @@ def _under_water(tree: Tree, given: Wire) -> Outputs:
     return {"Volume": tree.node("ShaderNodeVolumeCoefficients", absorption, 0.0, 0.0, haze)}
 
 
+@shared("Swashline Look")
 def look_group(name: str) -> Any:
     tree = Tree.group(name)
     tree.input("Shallow Color", "Color", (0.46, 0.81, 0.84), "What white sand looks like through a metre of water")

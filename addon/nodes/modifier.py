@@ -2,15 +2,18 @@
 
 from typing import Any
 
-from ...sim.seabed import HORIZON
-from .builder import FLAT, Tree, Wire, shared
+from ...sim.surface.frame import ATTRIBUTES, MESH_NAMES
+from ...sim.terrain.mesh_layout import HORIZON
+from .builder import FLAT, Tree, Wire
 from .playback import build_playback
+from .shared import shared
 
 PLAYBACK = "Playback"
-SCALARS = ("depth", "jacobian", "foam", "tracer", "clock", "missing")
-VECTORS = ("custom_normal", "velocity", "drift", "rest", "spacing")
+SCALARS = ("depth", *(label for name, label in MESH_NAMES.items() if ATTRIBUTES[name].width == 1), "clock", "missing")
+VECTORS = (*(label for label in MESH_NAMES.values() if label not in ("position", *SCALARS)), "rest", "spacing")
 
 
+@shared("Swashline Coarser")
 def _coarser(name: str) -> Any:
     tree = Tree.group(name, "GeometryNodeTree")
     mesh, step = tree.input("Mesh", "Geometry"), tree.input("Step")
@@ -38,6 +41,7 @@ def _coarser(name: str) -> Any:
     return tree.finish(Mesh=grid)
 
 
+@shared("Swashline Depth")
 def _depth(name: str) -> Any:
     """Waves move a vertex sideways, over another part of the bed than the one where it rests."""
     tree = Tree.group(name, "GeometryNodeTree")
@@ -82,7 +86,7 @@ def build_modifier() -> Any:
         mesh = tree.use(playback, mesh, tree.value("Bake Offset", 0), speed, name=PLAYBACK)
     with tree.section("Depth and velocity"):
         shape = tree.value("Columns", 2), tree.value("Rows", 2)
-        mesh = tree.use(shared("Swashline Depth", _depth), mesh, shape[0])
+        mesh = tree.use(_depth(), mesh, shape[0])
         pace = tree.value("Time Scale", 1) * speed
         slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)
         mesh = tree.switch(tree.math("COMPARE", pace, 1, 1e-6), slowed, mesh)
@@ -90,7 +94,7 @@ def build_modifier() -> Any:
         viewport = tree.node("GeometryNodeIsViewport")
         level = tree.switch(viewport, tree.value("Render Detail", 0), tree.value("Viewport Detail", 0))
         step = tree.math("POWER", 2, 0 - level)
-        coarse = tree.use(shared("Swashline Coarser", _coarser), mesh, step, *shape, name="Coarser")
+        coarse = tree.use(_coarser(), mesh, step, *shape, name="Coarser")
         fine = tree.node("GeometryNodeSubdivideMesh", mesh, level)
         mesh = tree.switch(tree.math("LESS_THAN", level, -0.5), mesh, coarse)
         mesh = tree.switch(tree.math("GREATER_THAN", level, 0.5), mesh, fine)

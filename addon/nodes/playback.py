@@ -1,30 +1,79 @@
 """Geometry Nodes that play a bake with no extension: they read its EXR sequences."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from ...sim.cache import MARK_BASE, quarters
+from ...sim.bake.frame_format import CLOCK_UNITS, MARK_BASE, SURFACE_LAYERS, Layer, among, tile_places
+from ...sim.bake.timing import BakeTiming
+from ...sim.surface.frame import MESH_NAMES
 from .builder import Tree, Wire
 
 
-@dataclass(frozen=True)
-class Reel:
+class BakedSequence(NamedTuple):
     """A bake as the nodes see it."""
 
-    images: dict[str, Any]
+    images: dict[str, Any]  # by layer
     stamp: int
-    first_frame: int
-    frames: int
-    looped: bool
+    timing: BakeTiming
     shape: tuple[int, int]
 
 
-def bake_time(tree: Tree, reel: Reel, offset: Wire, speed: Wire) -> Wire:
+class _NodeArithmetic(NamedTuple):
+    tree: Tree
+
+    def wrap(self, value: Wire, period: int) -> Wire:
+        return self.tree.math("FLOORED_MODULO", value, period)
+
+    def clamp(self, value: Wire, low: int, high: int) -> Wire:
+        return self.tree.node("ShaderNodeClamp", value, low, high)
+
+    def nearest(self, value: Wire) -> Wire:
+        return self.tree.math("ROUND", value)
+
+
+def bake_time(tree: Tree, sequence: BakedSequence, offset: Wire, speed: Wire) -> Wire:
     """Frames into the bake."""
-    time = (tree.node("GeometryNodeInputSceneTime")["Frame"] - reel.first_frame - offset) * speed
-    if reel.looped:
-        return tree.math("FLOORED_MODULO", time, reel.frames)
-    return tree.node("ShaderNodeClamp", time, 0, reel.frames - 1)
+    frame = tree.node("GeometryNodeInputSceneTime")["Frame"]
+    return sequence.timing._replace(offset=offset, speed=speed).time(frame, _NodeArithmetic(tree))
+
+
+def channel_of(image: Wire, number: int) -> Wire:
+    return image["Alpha"] if number == 3 else image.xyz()[number]
+
+
+def assembled(
+    tree: Tree, layers: dict[str, Layer], pixels: dict[str, Wire], alphas: dict[str, Wire]
+) -> dict[str, Wire]:
+    """The full-size attributes that some layers hold."""
+    found: dict[str, Wire] = {}
+    parts: dict[str, dict[int, Wire]] = {}
+    for name, layer in layers.items():
+        first = layer.channels[0].attribute
+        whole = [(channel.attribute, channel.component) for channel in layer.channels[:3]] == [
+            (first, n) for n in range(3)
+        ]
+        found |= {first: pixels[name]} if whole else {}
+        wires = [*((None,) * 3 if whole else pixels[name].xyz()), alphas[name]]
+        for channel, wire in zip(layer.channels, wires, strict=False):
+            if wire:
+                parts.setdefault(channel.attribute, {})[channel.component] = wire
+    return found | _joined(tree, parts)
+
+
+def _joined(tree: Tree, parts: dict[str, dict[int, Wire]]) -> dict[str, Wire]:
+    return {
+        name: wires[0] if len(wires) == 1 else tree.vector(*(wires[number] for number in sorted(wires)))
+        for name, wires in parts.items()
+    }
+
+
+def _tiled(tree: Tree, layers: dict[str, Layer], read: Callable[[str, int], Wire]) -> dict[str, Wire]:
+    """The half-size attributes. `read` gives one tile of a layer."""
+    parts: dict[str, dict[int, Wire]] = {}
+    for name, layer in layers.items():
+        for number, channel in enumerate(layer.tiles):
+            parts.setdefault(channel.attribute, {})[channel.component] = read(name, number)
+    return _joined(tree, parts)
 
 
 def texels(tree: Tree, image: Any, index: Wire, place: Any, smooth: bool = False) -> Wire:
@@ -41,13 +90,13 @@ def _mark(tree: Tree, image: Any, index: Wire, column: float) -> tuple[Wire, Wir
     return colour, tree.node("GeometryNodeSampleIndex", point, pixel["Alpha"], data_type="FLOAT")
 
 
-def unsound(tree: Tree, reel: Reel, layers: tuple[str, ...], index: Wire) -> Wire:
+def unsound(tree: Tree, sequence: BakedSequence, layers: tuple[str, ...], index: Wire) -> Wire:
     """Above zero if any of a frame's files is missing, cut short or another's."""
     block = tree.math("FLOOR", index / MARK_BASE)
-    expected = tree.vector(reel.stamp // MARK_BASE + 1, reel.stamp % MARK_BASE, block)
+    expected = tree.vector(sequence.stamp // MARK_BASE + 1, sequence.stamp % MARK_BASE, block)
     errors = []
     for layer in layers:
-        colour, alpha = _mark(tree, reel.images[layer], index, 0.0)
+        colour, alpha = _mark(tree, sequence.images[layer], index, 0.0)
         errors.append(
             tree.math("DISTANCE", colour, expected) + tree.math("ABSOLUTE", alpha - index + block * MARK_BASE)
         )
@@ -67,91 +116,85 @@ def warn(tree: Tree, missing: Wire, index: Wire) -> Wire:
     return tree.node("GeometryNodeWarning", missing, message, warning_type="ERROR")
 
 
-def _frame_group(reel: Reel) -> Any:
+def _label(*words: str) -> str:
+    return " ".join(words).replace("_", " ").title()
+
+
+def _frame_group(sequence: BakedSequence, layers: dict[str, Layer]) -> Any:
     tree = Tree.group("Swashline Baked Frame", "GeometryNodeTree")
     index, texel = tree.input("Index"), tree.attribute("texel", "FLOAT_VECTOR")
     with tree.section("Full-size layers"):
-        surface, shading, motion = (
-            texels(tree, reel.images[name], index, texel) for name in ("surface", "shading", "motion")
-        )
-    with tree.section("Half-size layers in the motion's alpha"):
-        rows, columns = reel.shape
+        pixels = {name: texels(tree, sequence.images[name], index, texel) for name in layers}
+    with tree.section("Half-size tiles in an alpha"):
+        rows, columns = sequence.shape
         first = (0.25 / columns, 0.75 / (rows + 1), 0.0)
         last = ((columns // 2 - 0.5) / columns, (rows // 2 + 0.5) / (rows + 1), 0.0)
         half = tree.math("MINIMUM", tree.math("MULTIPLY_ADD", texel, (0.5, 0.5, 0.0), first), last)
-        places = half, half + tree.vector(x=columns // 2 / columns), half + tree.vector(y=rows // 2 / (rows + 1))
-        tracer, east, north = (texels(tree, reel.images["motion"], index, at, smooth=True)["Alpha"] for at in places)
-        drift = tree.vector(east, north)
-    with tree.section("Marks"):
-        missing = unsound(tree, reel, ("surface", "shading", "motion"), index)
-        clock = tree.math("DOT_PRODUCT", _mark(tree, reel.images["surface"], index, 1.0)[0], (64.0, 1 / 16, 1 / 16))
-    return tree.finish(
-        Shift=surface,
-        Foam=surface["Alpha"],
-        Shading=shading,
-        Velocity=motion,
-        Tiles=motion["Alpha"],
-        Tracer=tracer,
-        Drift=drift,
-        Clock=clock,
-        Missing=missing,
-    )
-
-
-def _nearest_tiles(tree: Tree, read: Wire, shape: tuple[int, int]) -> tuple[Wire, Wire]:
-    """The tracer and the drift, from the vertices on which their pixels fall."""
-    first = tree.attribute("tile_index", "INT")
-    tracer, east, north = (
-        tree.node(
-            "GeometryNodeSampleIndex",
-            read,
-            data_type="FLOAT",
-            clamp=True,
-            Value=read["Tiles"],
-            Index=tree.node("FunctionNodeIntegerMath", first, offset, operation="ADD") if offset else first,
+        corners = [(across.start / columns, up.start / (rows + 1), 0.0) for up, across in tile_places(sequence.shape)]
+        places = [half + corner if any(corner) else half for corner in corners]
+        tiles = _tiled(
+            tree, layers, lambda name, n: texels(tree, sequence.images[name], index, places[n], True)["Alpha"]
         )
-        for offset in (rows.start * shape[1] + columns.start for rows, columns in quarters(shape))
-    )
-    return tracer, tree.vector(east, north)
+    with tree.section("Marks"):
+        missing = unsound(tree, sequence, tuple(layers), index)
+        clock = tree.math("DOT_PRODUCT", _mark(tree, sequence.images[next(iter(layers))], index, 1.0)[0], CLOCK_UNITS)
+    outputs = {_label(name): wire for name, wire in pixels.items()}
+    outputs |= {_label(name, "alpha"): wire["Alpha"] for name, wire in pixels.items()}
+    outputs |= {_label(name, "tile"): wire for name, wire in tiles.items()}
+    return tree.finish(**outputs, Clock=clock, Missing=missing)
 
 
-def build_playback(group: Any, reel: Reel | None) -> None:
+def _nearest_tiles(tree: Tree, read: Wire, layers: dict[str, Layer], shape: tuple[int, int]) -> dict[str, Wire]:
+    """The half-size attributes, from the vertices on which their pixels fall."""
+    first = tree.attribute("tile_index", "INT")
+    offsets = [rows.start * shape[1] + columns.start for rows, columns in tile_places(shape)]
+
+    def sampled(name: str, number: int) -> Wire:
+        index = tree.node("FunctionNodeIntegerMath", first, offsets[number], operation="ADD") if number else first
+        value = read[_label(name, "alpha")]
+        return tree.node("GeometryNodeSampleIndex", read, data_type="FLOAT", clamp=True, Value=value, Index=index)
+
+    return _tiled(tree, layers, sampled)
+
+
+def build_playback(group: Any, sequence: BakedSequence | None) -> None:
     """With no bake the group passes the live mesh through."""
     tree = Tree(group)
     mesh = tree.input("Mesh", "Geometry")
     offset, speed = tree.input("Offset"), tree.input("Speed")
-    if reel is None:
+    if sequence is None:
         tree.finish(Mesh=mesh)
         return
+    layers = among(SURFACE_LAYERS, sequence.images)
     with tree.section("The frames on both sides"):
-        time, frame_group = bake_time(tree, reel, offset, speed), _frame_group(reel)
+        time, frame_group = bake_time(tree, sequence, offset, speed), _frame_group(sequence, layers)
         index, share = tree.math("FLOOR", time), tree.math("FRACT", time)
         before = tree.use(frame_group, index)
-        after = tree.use(frame_group, tree.math("FLOORED_MODULO", index + 1, reel.frames))
+        after = tree.use(frame_group, tree.math("FLOORED_MODULO", index + 1, sequence.timing.frames))
         between = tree.math("GREATER_THAN", share, 1e-4)
     with tree.section("Subframes"):
-        names = "Shift", "Foam", "Shading", "Velocity", "Tiles", "Tracer", "Drift"
+        names = [socket.name for socket in before.socket.node.outputs if socket.name not in ("Clock", "Missing")]
         now = {name: tree.switch(between, before[name], tree.mix(before[name], after[name], share)) for name in names}
         step = tree.math("MAXIMUM", after["Clock"] - before["Clock"], 0)
         clock = tree.switch(between, before["Clock"], before["Clock"] + share * step)
         missing = tree.switch(between, before["Missing"], before["Missing"] + after["Missing"])
     with tree.section("Read each image once"):
-        east, north, jacobian = now["Shading"].xyz()
-        normal = tree.vector(east, north, tree.math("SQRT", 1 - east * east - north * north))
-        direct = {name: now[name] for name in ("Shift", "Foam", "Velocity", "Tiles")}
-        read = mesh = tree.capture(mesh, Normal=normal, Jacobian=jacobian, **direct)
+        alphas = {name: now[_label(name, "alpha")] for name in layers}
+        found = assembled(tree, layers, {name: now[_label(name)] for name in layers}, alphas)
+        east, north, _ = found["normal"].xyz()
+        found["normal"] = tree.vector(east, north, tree.math("SQRT", 1 - east * east - north * north))
+        wanted = [name for name in found if name in MESH_NAMES]
+        tiles = {_label(name, "alpha"): alphas[name] for name, layer in layers.items() if layer.tiles}
+        read = mesh = tree.capture(mesh, **{_label(name): found[name] for name in wanted}, **tiles)
     with tree.section("The viewport takes the nearest half-size pixel, which is quicker"):
-        viewport, nearest = tree.node("GeometryNodeIsViewport"), _nearest_tiles(tree, read, reel.shape)
-        tracer, drift = (
-            tree.switch(viewport, now[name], quick) for name, quick in zip(("Tracer", "Drift"), nearest, strict=True)
-        )
+        viewport, stored = tree.node("GeometryNodeIsViewport"), {name: read[_label(name)] for name in wanted}
+        for name, quick in _nearest_tiles(tree, read, layers, sequence.shape).items():
+            stored[name] = tree.switch(viewport, now[_label(name, "tile")], quick)
     with tree.section("Attributes"):
-        stored = {name.lower(): read[name] for name in ("Jacobian", "Foam", "Velocity")}
-        for name, value in (
-            stored | {"custom_normal": read["Normal"], "tracer": tracer, "drift": drift, "clock": clock}
-        ).items():
-            mesh = tree.store(mesh, name, value)
-        mesh = tree.node("GeometryNodeSetPosition", mesh, Offset=read["Shift"])
+        shift = stored.pop("position")
+        for name, value in stored.items():
+            mesh = tree.store(mesh, MESH_NAMES[name], value)
+        mesh = tree.node("GeometryNodeSetPosition", tree.store(mesh, "clock", clock), Offset=shift)
     with tree.section("A bad frame turns magenta"):
         mesh = tree.switch(warn(tree, missing, index), mesh, tree.store(mesh, "missing", missing))
     tree.finish(Mesh=mesh)

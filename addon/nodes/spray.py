@@ -2,16 +2,23 @@
 
 from typing import Any
 
-from ...sim.spray import ROW
+from ...sim.bake.frame_format import DROP_LAYERS
+from ...sim.whitewater.spray import ROW
+from . import stamps
 from .builder import Tree
-from .playback import Reel, bake_time, texels, unsound, warn
+from .playback import BakedSequence, assembled, bake_time, texels, unsound, warn
 from .water_material import new_material
 
 PUFF = 24
+SPRAY_MATERIAL = "Swashline Spray Material"
 
 
 def spray_material() -> Any:
-    material, tree = new_material("Swashline Spray")
+    return build_spray_material(new_material("Swashline Spray")[0])
+
+
+def build_spray_material(material: Any) -> Any:
+    tree = Tree(material.node_tree)
     material.use_raytrace_refraction = True  # so that EEVEE draws it with the water, and it does not hide the bed
     with tree.section("Drops scatter light both ways"):
         # Both at full strength, in place of the many bounces that make real spray white.
@@ -19,26 +26,32 @@ def spray_material() -> Any:
         lit, ray = tree.node("ShaderNodeAddShader", *sides), tree.node("ShaderNodeLightPath")
         passing = tree.math("MAXIMUM", ray["Is Shadow Ray"] * 0.84, ray["Is Diffuse Ray"])
         tree.add("ShaderNodeOutputMaterial", tree.mix(lit, tree.node("ShaderNodeBsdfTransparent", 1.0), passing))
-    tree.finish()
+    stamps.amend(tree.finish(), recipe=SPRAY_MATERIAL)
+    stamps.stamp(material.node_tree)
     return material
 
 
-def build_spray(group: Any, material: Any, reel: Reel | None, rows: int, fps: float) -> None:
+def build_spray(group: Any, material: Any, sequence: BakedSequence | None, rows: int, fps: float) -> None:
     tree = Tree(group)
     mesh = tree.input("Geometry", "Geometry")
     speed, scale = tree.value("Bake Speed", 1), tree.value("Time Scale", 1)
     velocity, size = tree.attribute("velocity", "FLOAT_VECTOR"), tree.attribute("size")
     place = tree.node("GeometryNodeInputPosition")
-    if reel:
+    if sequence:
         with tree.section("The nearest frame, coasting"):
-            time = bake_time(tree, reel, tree.value("Bake Offset", 0), speed)
+            time = bake_time(tree, sequence, tree.value("Bake Offset", 0), speed)
             nearest = tree.math("ROUND", time)
-            index, number = tree.math("FLOORED_MODULO", nearest, reel.frames), tree.node("GeometryNodeInputIndex")
+            index, number = (
+                tree.math("FLOORED_MODULO", nearest, sequence.timing.frames),
+                tree.node("GeometryNodeInputIndex"),
+            )
             column, row = tree.math("FLOORED_MODULO", number, ROW), tree.math("FLOOR", number / ROW)
             texel = tree.vector((column + 0.5) / ROW, (row + 1.5) / (rows + 1))
-            drops, velocity = (texels(tree, reel.images[layer], index, texel) for layer in ("drops", "throw"))
-            place = drops + velocity * ((time - nearest) * scale / fps)
-            size = drops["Alpha"] * (1 - warn(tree, unsound(tree, reel, ("drops", "throw"), index), index))
+            pixels = {layer: texels(tree, sequence.images[layer], index, texel) for layer in DROP_LAYERS}
+            drops = assembled(tree, DROP_LAYERS, pixels, {layer: wire["Alpha"] for layer, wire in pixels.items()})
+            velocity = drops["velocity"]
+            place = drops["position"] + velocity * ((time - nearest) * scale / fps)
+            size = drops["size"] * (1 - warn(tree, unsound(tree, sequence, tuple(DROP_LAYERS), index), index))
     with tree.section("Points"):
         mesh = tree.store(mesh, "velocity", velocity * (speed * scale))
         mesh = tree.store(tree.store(mesh, "size", size), "seed", tree.node("GeometryNodeInputIndex"))

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .builder import Tree, shared
+from .builder import Tree
 from .far_waves import build_far_waves
 from .look import look_group
 
@@ -32,9 +32,7 @@ def water_material() -> Any:
         }
         far = tree.use(far_waves, name=FAR_WAVES)
     with tree.section("Water"):
-        look = tree.use(
-            shared("Swashline Look", look_group), name=LOOK, Far_Waves=far, Far_Whitecaps=far["Whitecaps"], **numbers
-        )
+        look = tree.use(look_group(), name=LOOK, Far_Waves=far, Far_Whitecaps=far["Whitecaps"], **numbers)
         tree.add("ShaderNodeOutputMaterial", look["Cycles"], target="CYCLES", name=UNDER_WATER, label="Cycles")
         tree.add(
             "ShaderNodeOutputMaterial",

@@ -5,7 +5,7 @@ import importlib.util
 import os
 import sys
 
-from swashline.sim.devices import open_device
+from swashline.sim.core.devices import open_device
 
 from ..data import MissingDataError
 from . import blender, frames, solver
@@ -29,7 +29,7 @@ NEEDS = {
 
 def main():
     names = [part.__name__ for part in NEEDS]
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(reading=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(names))
     chosen = parser.parse_args().parts or names
     if unknown := set(chosen) - set(names):

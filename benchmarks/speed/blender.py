@@ -10,8 +10,8 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from swashline.sim.cove import COVE
-from swashline.sim.seabed import Layout
+from swashline.sim.scene.cove import COVE
+from swashline.sim.terrain.mesh_layout import MeshLayout
 
 from ..data import MissingDataError
 from .common import SCENES, bed_of, median_seconds, ms, row
@@ -54,10 +54,11 @@ def _ocean(resolution):
 def _water_with(vertices, name):
     """A scene in 0.5 m cells, grown until its mesh, horizon included, has that many vertices."""
     import bpy
-    from swashline.addon import create, meshes
+    from swashline.addon.authoring import create
+    from swashline.addon.datablocks import meshes
 
     bpy.ops.wm.read_homefile(use_empty=True)
-    side = next(side for side in itertools.count(200) if np.prod(Layout((side, side), 0.5).mesh_shape) >= vertices)
+    side = next(side for side in itertools.count(200) if np.prod(MeshLayout((side, side), 0.5).mesh_shape) >= vertices)
     if name == "cove":
         bpy.ops.swashline.add_demo()
     else:

@@ -5,10 +5,11 @@ import time
 
 import numpy as np
 from swashline.sim import SeaState
-from swashline.sim.cove import cove
-from swashline.sim.sea import following_wind
-from swashline.sim.seabed import Layout, continued
-from swashline.sim.setup import Setup
+from swashline.sim.scene.cove import cove
+from swashline.sim.scene.setup import Setup
+from swashline.sim.terrain.mesh_layout import MeshLayout
+from swashline.sim.terrain.seabed import continued
+from swashline.sim.waves.sea import following_wind
 
 from ..data import COASTS, MissingDataError, coast
 
@@ -52,4 +53,4 @@ def setups(side, scenes=SCENES, **settings):
         except MissingDataError:
             continue
         sea = SeaState(1.3, 8.7, direction, wind=following_wind(1.3, direction + 0.45))
-        yield scene, Setup(continued(bed, Layout(bed.shape, 0.5)), sea, **{"warm_up": 2.0} | settings)
+        yield scene, Setup(continued(bed, MeshLayout(bed.shape, 0.5)), sea, **{"warm_up": 2.0} | settings)

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from swashline.sim import SeaState, Simulation
-from swashline.sim.bake import bake
-from swashline.sim.cove import cove_setup
-from swashline.sim.devices import open_device
-from swashline.sim.job import Job
-from swashline.sim.player import Player
-from swashline.sim.timeline import Timeline
+from swashline.sim.bake.bake import bake
+from swashline.sim.bake.job import Job
+from swashline.sim.core.devices import open_device
+from swashline.sim.playback.player import Player
+from swashline.sim.playback.timeline import Timeline
+from swashline.sim.scene.cove import cove_setup
+from swashline.sim.surface.scene_part import FrameStep
 
 from ..bodies import box, sailing
 from ..data import coast
@@ -60,8 +61,8 @@ def gpu_memory():
         _, setup = next(setups(side, ["basin"], warm_up=0.2))
         before = device.free_memory()
         timeline = Timeline(setup, device)
-        timeline.moment(1)
-        used, cells = before - device.free_memory(), np.prod(timeline.simulation.grid.shape)
+        timeline.snapshot(1)
+        used, cells = before - device.free_memory(), np.prod(timeline.simulation.level.grid.shape)
         figures = f"{used / side**2:.0f} B a cell of the domain, {used / cells:.0f} B with the band's"
         row(f"GPU memory, {side}², basin", figures, target="200 B")
         del timeline
@@ -71,9 +72,12 @@ def gpu_memory():
 def gpu_spray():
     _, setup = next(setups(512, warm_up=30.0, drops=1_000_000, spray_amount=10.0))
     timeline, indices = Timeline(setup, "cuda"), itertools.count(1)
-    timeline.moment(0)
-    seconds = median_seconds(lambda: (timeline.spray.fly(1 / 24, next(indices)), timeline.spray.drops()), 24)
-    flying = np.count_nonzero(timeline.spray.drops().size)
+    timeline.snapshot(0)
+    spray, controls = timeline.parts[-1], setup.controls_at(0)
+    seconds = median_seconds(
+        lambda: (spray.after_frame(FrameStep(next(indices), 1 / 24, controls)), spray.outputs()), 24
+    )
+    flying = np.count_nonzero(spray.outputs()["drops"].size)
     row(f"GPU spray with read-back, a million particles ({flying} in the air)", ms(seconds), target="1 ms")
 
 

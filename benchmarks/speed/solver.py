@@ -7,10 +7,12 @@ from dataclasses import replace
 import numba
 import numpy as np
 from swashline.sim import Simulation
-from swashline.sim.arrays import resample
-from swashline.sim.fit import CELLS
-from swashline.sim.seabed import Layout, continued
-from swashline.sim.timeline import Timeline
+from swashline.sim.core.arrays import resample
+from swashline.sim.core.parts import Tick
+from swashline.sim.playback.timeline import Timeline
+from swashline.sim.terrain.auto_domain import CELLS
+from swashline.sim.terrain.mesh_layout import MeshLayout
+from swashline.sim.terrain.seabed import continued
 
 from .. import reference_step as reference
 from .common import median_seconds, ms, row, setups
@@ -29,10 +31,11 @@ def _rough_sea(side):
 def our_step(side, device):
     sim = Simulation(np.full((side, side), -DEPTH), CELL, surface=_rough_sea(side), edges="wall", device=device)
     sim.advance(20 * DT)
-    sim.solver.prepare(DT, sim.controls)
+    solver = sim.level.solver
+    solver.prepare(Tick(STEPS, DT, 0.0, 0.0, 1.0, sim.controls))
 
     def steps():
-        sim.grid.run("benchmark", lambda: sim.solver.step_launches(STEPS))
+        sim.level.grid.run("benchmark", solver.launches)
         sim.device.wait()
 
     return median_seconds(steps, 15) / STEPS
@@ -91,7 +94,7 @@ def _step_and_bytes(setup):
     """In a running scene: its band and its tick's other work included."""
     tracemalloc.start()
     timeline = Timeline(setup, "cpu")
-    timeline.moment(0)
+    timeline.snapshot(0)
     used, sim = tracemalloc.get_traced_memory()[0], timeline.simulation
     tracemalloc.stop()
     steps, start = sim.steps, time.perf_counter()
@@ -105,7 +108,7 @@ def growth():
     for scene, small in setups(sides[0]):
         axes = [(np.linspace(0, 1, side),) * 2 for side in sides]  # the same coast, stretched
         bed = resample(small.seabed.heights[small.seabed.layout.domain], *axes)
-        large = replace(small, seabed=continued(bed, Layout(bed.shape, CELL)))
+        large = replace(small, seabed=continued(bed, MeshLayout(bed.shape, CELL)))
         seconds, memory = _step_and_bytes(large) / _step_and_bytes(small)
         row(f"Ten times the default cells, CPU, {scene}", f"{seconds:.1f}x a step, {memory:.1f}x memory", target="10x")
     small, large = (our_step(side, "cpu") for side in sides)

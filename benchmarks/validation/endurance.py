@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 from swashline.sim import SeaState, Simulation
-from swashline.sim.cove import cove
+from swashline.sim.scene.cove import cove
 
 from ..data import COASTS, coast
 

@@ -5,7 +5,7 @@ from scipy.interpolate import RegularGridInterpolator
 from scipy.optimize import brentq
 from scipy.special import ellipe, ellipj, ellipk
 from swashline.sim import GerstnerWave, SeaState, Simulation, TimeSeries
-from swashline.sim.dispersion import linear_wavenumber
+from swashline.sim.waves.dispersion import linear_wavenumber
 
 from ..data import table
 from .common import FLUME, SMOOTH, Figure, G, Panel, Result, best_shift, centres, rms, watch, wave_heights

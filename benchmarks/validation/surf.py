@@ -2,8 +2,9 @@
 
 import numpy as np
 from swashline.sim import Controls, GerstnerWave, SeaState, Simulation
-from swashline.sim.dispersion import linear_wavenumber
-from swashline.sim.seabed import Layout, Seabed
+from swashline.sim.terrain.mesh_layout import MeshLayout
+from swashline.sim.terrain.seabed import Seabed
+from swashline.sim.waves.dispersion import linear_wavenumber
 
 from .common import FLUME, Figure, Panel, Result, centres, watch
 
@@ -52,13 +53,15 @@ ALONG = np.arange(-14.0, 15.0, 2.0)
 
 def break_line(reef_degrees, turn_degrees, cell):
     """Where waves start to break on a straight reef: metres up its slope, at places ALONG it."""
-    turn, layout = np.radians(turn_degrees), Layout((round(100 / cell),) * 2, cell)
+    turn, layout = np.radians(turn_degrees), MeshLayout((round(100 / cell),) * 2, cell)
     # Up the slope is real, and along the reef imaginary.
     places = (layout.x + 1j * layout.y[:, None]) * np.exp(-1j * (turn + np.radians(reef_degrees)))
     bed = np.clip(-REEF_TOP + REEF_SLOPE * (places.real - 22), -REEF_DEPTH, -REEF_TOP).astype(np.float32)
     sim = Simulation(Seabed(layout, bed), cell, _regular(REEF_PERIOD, REEF_DEPTH, turn), controls=Controls())
     sim.warm_up(4 * REEF_PERIOD)
-    broken = watch(sim, REEF_PERIOD / 16, 16, lambda sim: sim.grid.get("breaking")[sim.domain]).max(axis=0) > 0.8
+    broken = (
+        watch(sim, REEF_PERIOD / 16, 16, lambda sim: sim.level.flow.breaking.get()[sim.level.domain]).max(axis=0) > 0.8
+    )
     places = places[layout.domain]
     return np.array([places.real[broken & (abs(places.imag - at) < 1)].min() for at in ALONG])
 

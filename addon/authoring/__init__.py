@@ -1,0 +1,1 @@
+"""Making a water and dressing it."""

@@ -1,0 +1,1 @@
+"""From a `Setup` and its frames to Blender's meshes, objects and images."""

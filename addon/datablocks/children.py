@@ -1,0 +1,93 @@
+"""The objects that a water brings with it: a seabed, spray and white water."""
+
+from typing import Any
+
+import bpy
+
+from ...sim.terrain.surroundings import Surroundings
+from ...sim.whitewater.spray import ROW, drop_rows
+from ..nodes.builder import Tree
+from ..nodes.modifier import set_numbers
+from ..nodes.shore_material import shore_material
+from ..nodes.spray import build_spray, spray_material
+from ..nodes.wet_ground import add_wet_ground
+from ..nodes.white_water import build_white_water, cycle_numbers
+from ..settings.properties import is_water
+from . import meshes
+from .water_object import MODIFIER, material_of, modifier_tree, no_shadow_in_eevee, sequence_of
+
+EFFECT = "swashline_effect"
+
+
+def _child(water: Any, name: str, material: Any) -> Any:
+    child = bpy.data.objects.new(f"{water.name} {name}", bpy.data.meshes.new(name))
+    child.parent, child.hide_select = water, True
+    child.data.materials.append(material)
+    water.users_collection[0].objects.link(child)
+    return child
+
+
+def _effect(water: Any, name: str, material: Any) -> Any:
+    child = _child(water, name, material)
+    child.modifiers.new(MODIFIER, "NODES").node_group = Tree.group(f"Swashline {name}", "GeometryNodeTree").tree
+    return as_effect(child, water)
+
+
+def as_effect(child: Any, water: Any) -> Any:
+    """Make a child only a part of the water: it is hidden with it, and goes when it goes."""
+    child[EFFECT] = True
+    no_shadow_in_eevee(child)
+    driver = child.driver_add("hide_render").driver
+    driver.type, hidden = "MAX", driver.variables.new().targets[0]
+    hidden.id, hidden.data_path = water, "hide_render"
+    return child
+
+
+def remove_orphans(scene: Any) -> None:
+    effects = [item for item in scene.objects if EFFECT in item and not (item.library or item.override_library)]
+    present = (water.swashline for water in bpy.data.objects if is_water(water) and water.users_collection)
+    owned = {child for settings in present for child in (settings.spray_object, settings.white_water_object)}
+    for item in set(effects) - owned:
+        bpy.data.objects.remove(item)
+
+
+def _drop_child(water: Any, name: str) -> None:
+    if child := getattr(water.swashline, name):
+        bpy.data.meshes.remove(child.data)
+
+
+def sync_seabed(water: Any, surroundings: Surroundings | None) -> None:
+    """Where the terrain ends, the water needs ground under it, and the land needs more land."""
+    settings = water.swashline
+    if not (surroundings and surroundings.made_up.any()):
+        _drop_child(water, "seabed")
+        return
+    if not (settings.seabed and settings.seabed.users_collection):
+        settings.seabed = _child(water, "Seabed", shore_material(water, settings.scale))
+        if settings.wet_group:
+            add_wet_ground(material_of(settings.seabed), settings.wet_group)
+    y, x, heights, missing = surroundings
+    kept = missing[1:, 1:] | missing[1:, :-1] | missing[:-1, 1:] | missing[:-1, :-1]
+    # It lies just under the terrain where the two overlap.
+    meshes.build_grid(settings.seabed.data, meshes.grid_points(y, x, heights - 0.03 * settings.scale), kept)
+
+
+def sync_spray(water: Any, drops: int, fps: float) -> None:
+    settings = water.swashline
+    if not drops:
+        _drop_child(water, "spray_object")
+        return
+    if not (settings.spray_object and settings.spray_object.users_collection):
+        settings.spray_object = _effect(water, "Spray", spray_material())
+    spray = settings.spray_object
+    meshes.build_drops(spray.data, drop_rows(drops) * ROW)
+    build_spray(modifier_tree(spray), material_of(spray), sequence_of(water), drop_rows(drops), fps)
+
+
+def sync_white_water(water: Any, loop: float) -> None:
+    settings = water.swashline
+    if not (settings.white_water_object and settings.white_water_object.users_collection):
+        settings.white_water_object = _effect(water, "White Water", material_of(water))
+        build_white_water(modifier_tree(settings.white_water_object), water, spray_material())
+    scale = settings.scale
+    set_numbers(modifier_tree(settings.white_water_object), {"Scene Scale": scale} | cycle_numbers(scale, loop))

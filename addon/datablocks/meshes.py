@@ -1,0 +1,106 @@
+"""Builds grid meshes, and writes frames onto them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...sim.core.arrays import Array
+from ...sim.surface.frame import MESH_NAMES, Frame
+from ...sim.terrain.mesh_layout import MeshLayout
+from ...sim.terrain.seabed import Seabed
+from ...sim.whitewater.spray import Drops
+
+_KINDS = {1: ("FLOAT", "value"), 2: ("FLOAT2", "vector"), 3: ("FLOAT_VECTOR", "vector")}
+
+
+def set_attribute(mesh: Any, name: str, values: ArrayLike) -> None:
+    flat = np.ascontiguousarray(values, np.float32).ravel()
+    kind, field = _KINDS[flat.size // len(mesh.vertices)]
+    layer = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
+    layer.data.foreach_set(field, flat)
+
+
+def grid_points(y: Array, x: Array, z: ArrayLike) -> NDArray[np.float32]:
+    return np.stack(np.broadcast_arrays(x, y[:, None], z), -1, dtype=np.float32)
+
+
+def build_grid(mesh: Any, points: NDArray[np.float32], kept: NDArray[np.bool_] | None = None) -> None:
+    """Quads between neighbouring points, or those of them that `kept` marks."""
+    rows, columns, _ = points.shape
+    first = (np.arange(rows - 1, dtype=np.int32)[:, None] * columns + np.arange(columns - 1, dtype=np.int32)).ravel()
+    first = first if kept is None else first[kept.ravel()]
+    mesh.clear_geometry()
+    mesh.vertices.add(rows * columns)
+    mesh.loops.add(4 * len(first))
+    mesh.polygons.add(len(first))
+    set_attribute(mesh, "position", points)
+    if len(first):
+        corners = first[:, None] + np.array([0, 1, columns + 1, columns], np.int32)
+        mesh.attributes[".corner_vert"].data.foreach_set("value", corners.ravel())
+        mesh.polygons.foreach_set("loop_start", np.arange(0, 4 * len(first), 4, dtype=np.int32))
+    mesh.update(calc_edges=True)
+
+
+def build_water(mesh: Any, seabed: Seabed, baked: bool, to_horizon: bool) -> None:
+    """The mesh at rest, with the attributes that never change."""
+    layout = seabed.layout
+    (rows, columns), y, x = layout.mesh_shape, layout.y, layout.x
+    flat = grid_points(y, x, 0.0)
+    faces = np.full((rows - 1, columns - 1), to_horizon)
+    faces[tuple(slice(max(part.start - 1, 0), part.stop) for part in layout.domain)] = True
+    if (len(mesh.vertices), len(mesh.polygons), mesh.get("columns")) != (rows * columns, faces.sum(), columns):
+        build_grid(mesh, flat, faces)
+        mesh["columns"] = columns
+    for name in (*MESH_NAMES.values(), "clock"):
+        if name != "position" and name in mesh.attributes:
+            mesh.attributes.remove(mesh.attributes[name])
+    set_attribute(mesh, "position", flat)
+    set_fixed_attributes(mesh, seabed, baked)
+
+
+def set_fixed_attributes(mesh: Any, seabed: Seabed, baked: bool) -> None:
+    (rows, columns), (y, x) = seabed.layout.mesh_shape, seabed.layout.axes
+    for name in ("texel", "tile_index"):
+        if name in mesh.attributes:
+            mesh.attributes.remove(mesh.attributes[name])
+    set_attribute(mesh, "rest", grid_points(y, x, seabed.heights))
+    set_attribute(mesh, "spacing", grid_points(np.gradient(y), np.gradient(x), 0.0)[..., :2])
+    east, north = (np.diff(seabed.heights, axis=axis, append=seabed.heights.take([-1], axis)) for axis in (1, 0))
+    set_attribute(mesh, "bed_steps", np.dstack([east, north, np.diff(east, axis=0, append=east[-1:])]))
+    if baked:  # an image's bottom row is its mark
+        set_attribute(
+            mesh, "texel", grid_points((np.arange(rows) + 1.5) / (rows + 1), (np.arange(columns) + 0.5) / columns, 0.0)
+        )
+        row, column = (np.minimum(np.arange(size, dtype=np.int32) // 2, size // 2 - 1) for size in (rows, columns))
+        mesh.attributes.new("tile_index", "INT", "POINT").data.foreach_set(
+            "value", (row[:, None] * columns + column).ravel()
+        )
+    mesh.update()
+
+
+def show_frame(mesh: Any, frame: Frame, clock: float) -> None:
+    for member, name in MESH_NAMES.items():
+        set_attribute(mesh, name, getattr(frame, member))
+    set_attribute(mesh, "clock", np.full(frame.foam.shape, clock, np.float32))
+    mesh.update()
+
+
+def build_drops(mesh: Any, count: int) -> None:
+    mesh.clear_geometry()
+    mesh.vertices.add(count)
+
+
+def show_drops(mesh: Any, drops: Drops) -> None:
+    for name, values in drops._asdict().items():
+        set_attribute(mesh, name, values)
+    mesh.update()
+
+
+def bed_of(mesh: Any, layout: MeshLayout) -> Seabed | None:
+    """The seabed that a water's mesh was built over, unless the mesh has been edited."""
+    rest = np.empty((*layout.mesh_shape, 3), np.float32)
+    if "rest" not in mesh.attributes or 3 * len(mesh.vertices) != rest.size:
+        return None
+    mesh.attributes["rest"].data.foreach_get("vector", rest.ravel())
+    return Seabed(layout, rest[..., 2])

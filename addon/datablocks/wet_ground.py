@@ -1,0 +1,54 @@
+"""A water's wet-ground group: keeping it current, and putting it into materials."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...sim.surface.frame import Frame
+from ...sim.terrain.mesh_layout import MeshLayout
+from ..nodes.wet_ground import WETNESS, Wetness, add_wet_ground, build_wet_ground, new_wet_ground, remove_wet_ground
+from ..settings.properties import linked
+from .water_object import sequence_of
+
+
+def terrain_materials(water: Any) -> list[Any]:
+    slots = (slot for item in linked(water.swashline.terrain) for slot in item.material_slots)
+    return list(dict.fromkeys(slot.material for slot in slots if slot.material and not slot.material.library))
+
+
+def refresh(water: Any, layout: MeshLayout) -> None:
+    settings, sequence = water.swashline, sequence_of(water)
+    if not settings.wet_group:
+        return
+    rows, columns = layout.mesh_shape
+    if settings.wet_image and (sequence or tuple(settings.wet_image.size) != (columns, rows)):
+        bpy.data.images.remove(settings.wet_image)
+    if not (sequence or settings.wet_image):
+        settings.wet_image = bpy.data.images.new(
+            "Swashline Wetness", columns, rows, alpha=True, float_buffer=True, is_data=True
+        )
+        settings.wet_image.alpha_mode = "CHANNEL_PACKED"
+    source = Wetness(water, layout, settings.scale, sequence, settings.wet_image)
+    build_wet_ground(settings.wet_group, source)
+
+
+def add(water: Any, materials: list[Any]) -> None:
+    settings = water.swashline
+    settings.wet_group = settings.wet_group or new_wet_ground()
+    for material in materials:
+        add_wet_ground(material, settings.wet_group)
+
+
+def remove(water: Any) -> None:
+    settings = water.swashline
+    for material in bpy.data.materials:
+        remove_wet_ground(material, settings.wet_group)
+    bpy.data.batch_remove([block for block in (settings.wet_group, settings.wet_image) if block])
+
+
+def show(image: Any, frame: Frame) -> None:
+    channels = [np.atleast_3d(getattr(frame, name))[..., component] for name, component in WETNESS]
+    image.pixels.foreach_set(np.dstack([*channels, np.ones_like(frame.wet)]).ravel())
+    image.update()
+    image.update_tag()

@@ -1,0 +1,31 @@
+"""Digests of the trees that were built before trees were stamped, by releases 0.1.0 and 0.2.0."""
+
+_DIGESTS = {
+    "Swashline": "527906337007 b98f920cf533 dfe6d3ee1a29",
+    "Swashline Attributes": "d93b5f04866f",
+    "Swashline Baked Frame": "7802a6781b6d 9f70c50068c4",
+    "Swashline Billow Time": "1717e3d9d8df",
+    "Swashline Billows": "abdd448078ee",
+    "Swashline Cells": "3f088b09d206 d4aa2c9382fc",
+    "Swashline Coarser": "54e0f19d4c82 57966bfdc401",
+    "Swashline Color by Depth": "1eabdd7b6e96",
+    "Swashline Cycles Surface": "01880c441f4b",
+    "Swashline Depth": "9ae5181bb725",
+    "Swashline EEVEE Surface": "56e96cafedc5",
+    "Swashline Far Waves": "3d6b4e3c0e11 7876e5de5b57 89dbd6d1e5dd 9c57d5fcab0f de8ab0f8ceb8 f31684231787",
+    "Swashline Finer": "eace66fa7266",
+    "Swashline Flecks": "67e876c17efe 6cb2d95a9b8c",
+    "Swashline Foam": "081926b42243 9a849bc18d10",
+    "Swashline Foam Pattern": "7eed7d925270",
+    "Swashline Look": "39c1830b9dfb dfa70e522433",
+    "Swashline Playback": "601d133e22f4 62506d09be93 6e7a039b2020 7ddd7a7d93d9 97391a98e378 c81acc87e786",
+    "Swashline Ripples": "e294989f20b7",
+    "Swashline Spray": "195da32bed39 5742d2f55b18 64cc1386d3a9 bbed8ba39304 bee8f61e14ad ca096c3cc11c",
+    "Swashline Spray Material": "88954d8bd465 bc7d3e11421c",
+    "Swashline Thick Foam": "ab88c58707ea",
+    "Swashline Three Waves": "56b2b00319fc f5c16755127b",
+    "Swashline Under Water": "c9c8c855303b",
+    "Swashline Wet Ground": "0606ad52cce2 494af3493270 9437712dc052 98a600ad28c5",
+    "Swashline White Water": "90a7ba1dcec5",
+}
+UNSTAMPED = {digest: recipe for recipe, digests in _DIGESTS.items() for digest in digests.split()}

@@ -1,0 +1,81 @@
+"""Marks each tree that Swashline builds, so that a later release can tell it from one that an artist has edited."""
+
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ... import __version__
+from ...sim.bake.frame_format import LAYERS
+from ...sim.surface.frame import ATTRIBUTES
+from .digests import digest
+from .released import UNSTAMPED
+
+KEY = "swashline"
+# These are built from a water's own data, and again whenever that changes.
+FROM_DATA = tuple(f"Swashline {name}" for name in ("Playback", "Baked Frame", "Far Waves", "Wet Ground", "Spray"))
+
+
+class Stamp(NamedTuple):
+    recipe: str  # the name that it was built under
+    digest: str = ""  # as it was built
+    build: str = ""  # of the Swashline that last built or checked it
+    newest: str = ""  # if that Swashline would build something else, which
+    edited: bool = False  # when it was last checked
+    declined: str = ""  # the `newest` that the artist did not want
+
+
+@cache
+def this_build() -> str:
+    """It changes with the code of the nodes, so that there is no number to forget to raise."""
+    texts = [path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+    return f"{__version__}+{hashlib.sha256(repr((texts, ATTRIBUTES, LAYERS)).encode()).hexdigest()[:8]}"
+
+
+def _release(build: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", build.partition("+")[0])]
+
+
+def stamp_of(tree: Any) -> Stamp:
+    stored: dict[str, Any] = tree[KEY].to_dict() if KEY in tree else {"recipe": re.sub(r"\.\d+$", "", tree.name)}
+    return Stamp(**{name: value for name, value in stored.items() if name in Stamp._fields})
+
+
+def amend(tree: Any, **changes: Any) -> None:
+    tree[KEY] = stamp_of(tree)._replace(**changes)._asdict()
+
+
+def recipe_of(tree: Any) -> str:
+    return stamp_of(tree).recipe
+
+
+def digest_of(tree: Any) -> str:
+    return digest(tree, recipe_of)
+
+
+def stamp(tree: Any) -> None:
+    tree[KEY] = Stamp(recipe_of(tree), digest_of(tree), this_build())._asdict()
+
+
+def is_ours(tree: Any) -> bool:
+    """Swashline's, and this file's to change. A later release's is left as it is."""
+    found = stamp_of(tree)
+    named = KEY in tree or found.recipe in UNSTAMPED.values()
+    return named and not (tree.library or tree.override_library) and _release(found.build) <= _release(__version__)
+
+
+def is_checked(tree: Any) -> bool:
+    return stamp_of(tree).build == this_build()
+
+
+def is_edited(tree: Any) -> bool:
+    if built := stamp_of(tree).digest:
+        return digest_of(tree) != built
+    return digest(tree, recipe_of, outline=recipe_of(tree) in FROM_DATA) not in UNSTAMPED
+
+
+def is_offered(tree: Any) -> bool:
+    """Whether the panel should offer to upgrade it."""
+    found = stamp_of(tree)
+    return KEY in tree and bool(found.edited) and found.newest not in ("", found.declined) and is_ours(tree)

@@ -1,0 +1,155 @@
+"""The group that darkens and glosses ground that the water has wetted."""
+
+from typing import Any, NamedTuple
+
+from ...sim.bake.frame_format import locate
+from ...sim.terrain.mesh_layout import APRON, MeshLayout
+from .builder import FLAT, Tree, Wire
+from .foam import cells
+from .playback import BakedSequence, channel_of
+
+WET_GROUND = "Swashline Wet Ground"
+FAR_PAST = 500_000
+WETNESS = ("wet", 0), ("position", 2), ("foam", 0)  # the attributes and components that the group reads
+
+
+class Wetness(NamedTuple):
+    """Where the group reads the water: a bake, or one image of the `WETNESS` channels."""
+
+    water: Any
+    layout: MeshLayout
+    scale: float
+    sequence: BakedSequence | None
+    image: Any
+
+
+class _Expression(str):
+    """A driver's expression, built by arithmetic."""
+
+    def __sub__(self, other: float) -> "_Expression":
+        return _Expression(f"({self} - {other!r})")
+
+    def __mul__(self, other: Any) -> "_Expression":
+        return _Expression(f"{self} * {other!r}")
+
+    @staticmethod
+    def nearest(value: Any) -> str:
+        return f"floor({value} + 0.5)"
+
+    @staticmethod
+    def wrap(value: Any, period: int) -> str:
+        return f"fmod(fmod({value}, {period}) + {period}, {period})"
+
+    @staticmethod
+    def clamp(value: Any, low: int, high: int) -> str:
+        return f"min(max({value}, {low}), {high})"
+
+
+def _image(tree: Tree, source: Wetness, layer: str, place: Wire) -> Wire:
+    image = source.sequence.images[layer] if source.sequence else source.image
+    wire = tree.node("ShaderNodeTexImage", place, image=image, extension="EXTEND", interpolation="Cubic")
+    if source.sequence:
+        user = wire.socket.node.image_user
+        user.frame_start, user.frame_duration, user.use_auto_refresh = 1 - FAR_PAST, 2 * FAR_PAST, True
+        index = source.sequence.timing.time(frame := _Expression("frame"), frame, whole=True)
+        # A simple expression, so it runs with scripts disabled.
+        user.driver_add("frame_offset").driver.expression = f"{index} + 1 - floor(frame) - {FAR_PAST}"
+    return wire
+
+
+def _read(tree: Tree, source: Wetness, place: Wire) -> list[Wire]:
+    """The `WETNESS` channels at a place."""
+    places = [locate(*wanted) if source.sequence else ("live", number) for number, wanted in enumerate(WETNESS)]
+    images = {layer: _image(tree, source, layer, place) for layer in dict.fromkeys(layer for layer, _ in places)}
+    return [channel_of(images[layer], number) for layer, number in places]
+
+
+def _inputs(tree: Tree) -> tuple[Wire, Wire, Wire]:
+    shader = tree.input("Shader", "Shader")
+    darkening = tree.input("Darkening", "Float", 0.52, "How much darker wet ground is", 1)
+    gloss = tree.input("Gloss", "Float", 1.0, "How much freshly wet ground shines", 1)
+    return shader, darkening, gloss
+
+
+def new_wet_ground() -> Any:
+    """It passes the shader through until it is built."""
+    tree = Tree.group(WET_GROUND)
+    return tree.finish(Shader=_inputs(tree)[0])
+
+
+def build_wet_ground(group: Any, source: Wetness) -> None:
+    group.animation_data_clear()
+    tree = Tree(group)
+    shader, darkening, gloss = _inputs(tree)
+    layout, scale = source.layout, source.scale
+    with tree.section("Where this is in the water's grid"):
+        place = tree.node("ShaderNodeTexCoord", object=source.water)["Object"]
+        (rows, columns), marks = layout.mesh_shape, int(source.sequence is not None)
+        centre = [(part.start + part.stop) / 2 for part in layout.domain]
+        per_metre = 1 / (columns * layout.cell), 1 / ((rows + marks) * layout.cell), 0.0
+        texel = tree.math(
+            "MULTIPLY_ADD", place, per_metre, (centre[1] / columns, (centre[0] + marks) / (rows + marks), 0.0)
+        )
+        half = (layout.shape[1] / 2 * layout.cell, layout.shape[0] / 2 * layout.cell, 0.0)
+        beyond = tree.math("LENGTH", tree.math("MAXIMUM", tree.math("ABSOLUTE", place * FLAT) - half, 0.0))
+        outside = tree.ramp(beyond, 0, APRON * layout.cell)
+    with tree.section("How wet"):
+        wet, level, foam = _read(tree, source, texel)
+        height = place.xyz()[2] / scale
+        above = height - tree.mix(level / scale, 0.0, outside)
+        ragged = tree.noise(place, 1.3 / scale, 4.0, 0.65) - 0.5
+        # On a cliff one cell spans the whole face, so there the splash zone goes by height.
+        steep = tree.ramp(tree.node("ShaderNodeNewGeometry")["True Normal"].xyz()[2], 0.75, 0.95, 1, 0)
+        splashed = tree.ramp(height + ragged * 1.4, 0.7, 1.7, 0.9, 0)
+        wet = tree.mix(tree.mix(wet, splashed, steep), tree.ramp(height + ragged * 0.1, 0.3, 0.55, 0.8, 0), outside)
+        damp = tree.math(
+            "MAXIMUM", tree.ramp(wet + ragged * 0.12, 0.08, 0.5), tree.ramp(height + ragged * 0.15, 0.45, 0.8, 0.45, 0)
+        )
+        above = tree.mix(above, height, steep)
+        exposed = tree.ramp(above, -0.04, 0.0)
+        shine = tree.ramp(wet + ragged * 0.15, 0.55, 1.0) * exposed * gloss
+    with tree.section("Stranded bubbles"):
+        stranded = foam * (1 - outside) * tree.ramp(steep, 0, 0.1, 1, 0) * exposed * tree.ramp(above, 0.9, 1.3, 1, 0)
+        bubbles = tree.ramp(cells(tree, place, 9 / scale) * 0.5 + ragged + stranded * 1.3, 0.62, 0.85)
+        bubbles = bubbles * tree.ramp(stranded, 0.02, 0.12)
+    with tree.section("Shading"):
+        # Under water the ground pales again, as sand does when no air lies over it.
+        dark = damp * darkening * tree.ramp(above, -0.7, 0.0, 0.45, 1.0)
+        shader = tree.mix(
+            shader, tree.node("ShaderNodeBsdfDiffuse", tree.mix((0.06, 0.03, 0.006), (0.02, 0.022, 0.026), steep)), dark
+        )
+        facets = (tree.noise(place, 3.5 / scale, 2.0, 0.7)["Color"] - 0.5) * (steep * 2.2)
+        normal = tree.math("NORMALIZE", tree.node("ShaderNodeNewGeometry")["Normal"] + facets)
+        roughness = tree.mix(tree.remap(wet, 0.6, 1.0, 0.22, 0.05), 0.25, steep)
+        film = tree.node("ShaderNodeBsdfAnisotropic", 1.0, roughness, Normal=normal)
+        shader = tree.mix(shader, film, tree.node("ShaderNodeFresnel", 1.333) * shine * (1 - 0.8 * steep))
+        shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.85, 0.85, 0.82)), bubbles * 0.85)
+    tree.finish(Shader=shader)
+
+
+def wet_nodes(material: Any, group: Any) -> list[Any]:
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    return [node for node in nodes if node.type == "GROUP" and node.node_tree == group]
+
+
+def add_wet_ground(material: Any, group: Any) -> None:
+    """Slip the group in before each output."""
+    if not material.node_tree:
+        material.use_nodes = True
+    if wet_nodes(material, group):
+        return
+    tree = material.node_tree
+    for output in [node for node in tree.nodes if node.type == "OUTPUT_MATERIAL" and node.inputs["Surface"].is_linked]:
+        node = tree.nodes.new("ShaderNodeGroup")
+        node.node_tree, node.label, node.parent = group, "Wet Ground", output.parent
+        node.location = output.location.x, output.location.y + 200
+        tree.links.new(output.inputs["Surface"].links[0].from_socket, node.inputs["Shader"])
+        tree.links.new(node.outputs["Shader"], output.inputs["Surface"])
+
+
+def remove_wet_ground(material: Any, group: Any) -> None:
+    for node in wet_nodes(material, group):
+        for target in [link.to_socket for link in node.outputs["Shader"].links]:
+            for link in node.inputs["Shader"].links:
+                material.node_tree.links.new(link.from_socket, target)
+        material.node_tree.nodes.remove(node)

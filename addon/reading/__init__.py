@@ -1,0 +1,1 @@
+"""From Blender to a `Setup`."""

@@ -1,0 +1,1 @@
+"""What runs while a file is open: playback, handlers and bakes."""

@@ -1,0 +1,104 @@
+"""The settings that a .blend stores: `object.swashline` on a water, `object.swashline_body` on the rest."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from . import table
+from .setting import Setting
+
+CHILDREN = ("seabed", "spray_object", "white_water_object")  # the settings that point to a water's own objects
+
+
+def _with_settings(settings: Iterable[Setting]) -> Callable[[type], type]:
+    def add(group: type) -> type:
+        group.__annotations__ = group.__annotations__ | {setting.name: setting.blender for setting in settings}
+        return group
+
+    return add
+
+
+class SwashlineLink(bpy.types.PropertyGroup):
+    object: PointerProperty(name="Object", type=bpy.types.Object)
+
+
+class SwashlineImage(bpy.types.PropertyGroup):
+    image: PointerProperty(type=bpy.types.Image)
+
+
+class SwashlineBake(bpy.types.PropertyGroup):
+    """The bake that a water plays. Its folder is that of its images, which Blender keeps track of."""
+
+    images: CollectionProperty(type=SwashlineImage)
+    # An image that is never shown, whose path is the folder. Of a sequence, blender-asset-tracer 2 packs one file.
+    folder_link: PointerProperty(type=bpy.types.Image)
+    stamp: IntProperty()
+    first_frame: IntProperty()
+    frames: IntProperty()
+    looped: BoolProperty()
+    fingerprint: StringProperty()
+    model: IntProperty(default=1)
+    layout: StringProperty()  # see `migrations.stored_layout`
+
+
+@_with_settings(table.WAVE)
+class SwashlineWave(bpy.types.PropertyGroup):
+    """One Gerstner wave of a list."""
+
+
+@_with_settings(table.BODY)
+class SwashlineBody(bpy.types.PropertyGroup):
+    """What an object does to a water."""
+
+
+@_with_settings(table.WATER)
+class SwashlineSettings(bpy.types.PropertyGroup):
+    version: IntProperty(description="Of these settings. 0 on an object that is not a water", options=set())
+    identity: StringProperty(description="Tells a water from its duplicates")
+    terrain: CollectionProperty(type=SwashlineLink)
+    nodes_build: StringProperty(description="The build of Swashline that last upgraded its nodes")
+    waves: CollectionProperty(type=SwashlineWave)
+    bodies: CollectionProperty(type=SwashlineLink)
+    obstacles: PointerProperty(
+        name="Obstacles", description="Meshes, still or moving, that push the water", type=bpy.types.Collection
+    )
+    seabed: PointerProperty(type=bpy.types.Object)
+    spray_object: PointerProperty(type=bpy.types.Object)
+    white_water_object: PointerProperty(type=bpy.types.Object)
+    wet_group: PointerProperty(type=bpy.types.NodeTree)
+    wet_image: PointerProperty(type=bpy.types.Image)
+    bake: PointerProperty(type=SwashlineBake)
+
+
+CLASSES = (SwashlineLink, SwashlineImage, SwashlineWave, SwashlineBake, SwashlineBody, SwashlineSettings)
+
+
+def attach() -> None:
+    bpy.types.Object.swashline = PointerProperty(type=SwashlineSettings)
+    bpy.types.Object.swashline_body = PointerProperty(type=SwashlineBody)
+
+
+def detach() -> None:
+    del bpy.types.Object.swashline, bpy.types.Object.swashline_body
+
+
+def is_water(item: Any) -> bool:
+    return item is not None and item.type == "MESH" and item.swashline.version > 0
+
+
+def waters(objects: Any) -> list[Any]:
+    """Those that this file can change. A linked water plays its bake, which needs no help."""
+    return [item for item in objects if is_water(item) and not item.library]
+
+
+def linked(links: Any) -> list[Any]:
+    """The objects of a list that have not been deleted."""
+    return [link.object for link in links if link.object and link.object.users_collection]

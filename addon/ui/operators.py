@@ -1,0 +1,270 @@
+"""The buttons that make and dress a water."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+
+from ...sim.core.errors import InputError
+from ..authoring import create, demo, presets, render_checks
+from ..authoring.height_map import terrain_from_image
+from ..datablocks import floats, water_object, wet_ground
+from ..datablocks.migrations import decline, offered_groups, upgrade_file
+from ..reading.evaluate import SURFACES, is_animated, sampler, triangles_of
+from ..reading.placement import layout_of, metres_per_unit
+from ..runtime import playback
+from ..settings.properties import is_water, linked
+from .actions import Action, WaterAction, water_in
+
+
+def selected_solids(context: Any) -> list[Any]:
+    return [
+        item
+        for item in context.selected_objects
+        if (item.type in SURFACES or item.instance_collection) and not is_water(item)
+    ]
+
+
+def require_solids(context: Any) -> list[Any]:
+    if solids := selected_solids(context):
+        return solids
+    raise InputError("No mesh is selected. Select one or more meshes first.")
+
+
+class AddWater(Action, bpy.types.Operator):
+    """Add a sea that breaks on the selected meshes. With nothing selected, open ocean"""
+
+    bl_idname, bl_label = "swashline.add_water", "Add Water"
+    cell_size: FloatProperty(
+        name="Cell Size", description="Leave unset to choose one", unit="LENGTH", options={"SKIP_SAVE", "HIDDEN"}
+    )
+    scale: FloatProperty(
+        name="Scale",
+        description="1 is life size; less is a miniature. 0 chooses by the terrain's size",
+        min=0,
+        max=100,
+        precision=3,
+        options={"SKIP_SAVE"},
+    )
+    sea: BoolProperty(name="Sea", description="Off for a valley, a river or a dam", default=True, options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> None:
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        terrain = require_solids(context) if context.selected_objects else []
+        fit = create.fit_to(context.scene, terrain, self.sea, self.scale or None)
+        if self.properties.is_property_set("cell_size"):
+            fit = replace(fit, cell=self.cell_size * metres_per_unit(context.scene))
+        create.start(create.add_water(context, terrain, fit), context.scene)
+        if not terrain:
+            self.report({"INFO"}, "Nothing was selected, so this is open ocean. Select terrain first for a coast.")
+        elif fit.scale < 1 and not self.scale:
+            self.report({"INFO"}, f"The terrain is small, so it is taken for a miniature at Scale {fit.scale:g}.")
+
+
+class AddDemo(Action, bpy.types.Operator):
+    """Add a cove with a beach, a bar, a headland and rocks, lit and ready to render"""
+
+    bl_idname, bl_label = "swashline.add_demo", "Add Demo"
+
+    def act(self, context: Any) -> None:
+        create.start(demo.add_demo(context), context.scene)
+
+
+class ImportHeightMap(Action, bpy.types.Operator):
+    """Make terrain from a height map: a 16-bit PNG, an EXR or a TIFF"""
+
+    bl_idname, bl_label = "swashline.import_height_map", "Import Height Map"
+    filepath: StringProperty(subtype="FILE_PATH")
+    filter_image: BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    width: FloatProperty(name="Width", description="Of the whole map", default=500, min=1e-3, unit="LENGTH")
+    low: FloatProperty(name="Height at 0", description="The height of black", default=-10, unit="LENGTH")
+    high: FloatProperty(name="Height at 1", description="The height of white", default=40, unit="LENGTH")
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: Any) -> None:
+        terrain = terrain_from_image(Path(bpy.path.abspath(self.filepath)), self.width, self.low, self.high)
+        context.collection.objects.link(terrain)
+        create.select_only(context, terrain)
+
+
+class SetTerrain(WaterAction, bpy.types.Operator):
+    """Make the selected meshes this water's terrain"""
+
+    bl_idname, bl_label = "swashline.set_terrain", "Set Terrain"
+
+    def act(self, context: Any) -> None:
+        create.set_terrain(water_in(context), require_solids(context))
+
+
+def _enlist(context: Any, role: str) -> list[Any]:
+    water = water_in(context)
+    solids = [item for item in require_solids(context) if item not in linked(water.swashline.terrain)]
+    if not solids or any(item.library for item in solids):
+        raise InputError("The selection is the terrain, or is linked from another file. Select other, local objects.")
+    with sampler(context.scene, solids, context.scene.frame_start) as copy:
+        for item in solids:
+            triangles_of(copy, [item], np.eye(4))  # refuses one with no faces
+    for item in solids:
+        floats.release(item)
+        item.swashline_body.role = role
+        if item not in linked(water.swashline.bodies):
+            water.swashline.bodies.add().object = item
+    return solids
+
+
+class FloatObjects(WaterAction, bpy.types.Operator):
+    """Make the selected objects float on the water"""
+
+    bl_idname, bl_label = "swashline.float_objects", "Float Objects"
+
+    def act(self, context: Any) -> None:
+        for item in _enlist(context, "FLOAT"):
+            if is_animated(item):
+                item.swashline_body.motion = "GUIDED"
+
+
+class AddBodies(WaterAction, bpy.types.Operator):
+    """Make the selected objects act on the water. They are hidden from renders"""
+
+    bl_idname, bl_label = "swashline.add_bodies", "Add Objects"
+    role: EnumProperty(
+        items=[("SOURCE", "Source or Drain", ""), ("VOLUME", "Starting Volume", ""), ("CALM", "Calm or Raise", "")]
+    )
+
+    def act(self, context: Any) -> None:
+        for item in _enlist(context, self.role):
+            item.display_type, item.hide_render = "WIRE", True
+
+
+class RemoveBody(WaterAction, bpy.types.Operator):
+    """Stop this object acting on the water"""
+
+    bl_idname, bl_label = "swashline.remove_body", "Remove Object"
+    index: IntProperty()
+
+    def act(self, context: Any) -> None:
+        bodies = water_in(context).swashline.bodies
+        if bodies[self.index].object:
+            floats.release(bodies[self.index].object)
+        bodies.remove(self.index)
+
+
+class EditWaves(WaterAction, bpy.types.Operator):
+    """Add a Gerstner wave, or remove this one"""
+
+    bl_idname, bl_label = "swashline.edit_waves", "Add or Remove Wave"
+    remove: IntProperty(default=-1, options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> None:
+        water = water_in(context)
+        settings = water.swashline
+        if self.remove >= 0:
+            settings.waves.remove(self.remove)
+        else:
+            wave = settings.waves.add()
+            wave.amplitude, wave.wavelength, wave.direction = (
+                0.3 * settings.wave_height,
+                40 * settings.scale / metres_per_unit(context.scene),
+                settings.wave_direction,
+            )
+        water.update_tag()
+
+
+class WetGround(WaterAction, bpy.types.Operator):
+    """Darken the terrain's materials where the water has been, or take that back"""
+
+    bl_idname, bl_label = "swashline.wet_ground", "Wet Ground"
+    remove: BoolProperty(options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> None:
+        water = water_in(context)
+        if self.remove:
+            wet_ground.remove(water)
+        elif materials := wet_ground.terrain_materials(water):
+            layout = (
+                water_object.baked_layout(water) if water.swashline.bake.frames else layout_of(water, context.scene)
+            )
+            wet_ground.add(water, materials)
+            wet_ground.refresh(water, layout)
+            playback.show(water, context.scene, again=True)
+        else:
+            raise InputError("The terrain has no material that this file can change. Give it one first.")
+
+
+class ApplyPreset(WaterAction, bpy.types.Operator):
+    """Set the waves and the look from a preset"""
+
+    bl_idname, bl_label = "swashline.apply_preset", "Apply Preset"
+    name: StringProperty(name="Preset")
+
+    def act(self, context: Any) -> None:
+        presets.apply(water_in(context), context.scene, self.name)
+
+
+class SavePreset(WaterAction, bpy.types.Operator):
+    """Keep this water's waves and look as a preset"""
+
+    bl_idname, bl_label = "swashline.save_preset", "Save Preset"
+    name: StringProperty(name="Name", default="My Coast")
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def act(self, context: Any) -> None:
+        presets.save(water_in(context), context.scene, self.name)
+
+
+class Mend(WaterAction, bpy.types.Operator):
+    """Change the setting that would spoil the render"""
+
+    bl_idname, bl_label = "swashline.mend", "Mend"
+    check: EnumProperty(items=[(check.name, check.problem, "") for check in render_checks.CHECKS])
+
+    def act(self, context: Any) -> None:
+        next(check for check in render_checks.CHECKS if check.name == self.check).mend(context, water_in(context))
+
+
+class UpgradeNodes(Action, bpy.types.Operator):
+    """Replace a node group that you edited with this version's. Yours stays in the file, marked (edited)"""
+
+    bl_idname, bl_label = "swashline.upgrade_nodes", "Upgrade"
+    group: StringProperty(name="Group", description="Leave empty for all of them", options={"SKIP_SAVE"})
+    keep: BoolProperty(name="Keep Mine", description="Keep the edited group, and stop asking", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return "Keep your edited group, and stop asking" if properties.keep else str(cls.__doc__)
+
+    def act(self, context: Any) -> None:
+        groups = [group for group in offered_groups() if self.group in ("", group.name)]
+        if self.group and not groups:
+            raise InputError(f"There is no newer version of a group '{self.group}'. Give one that the panel lists.")
+        if self.keep:
+            decline(groups)
+        else:
+            upgrade_file(groups)
+
+
+CLASSES = (
+    AddWater,
+    AddDemo,
+    ImportHeightMap,
+    SetTerrain,
+    FloatObjects,
+    AddBodies,
+    RemoveBody,
+    EditWaves,
+    WetGround,
+    ApplyPreset,
+    SavePreset,
+    Mend,
+    UpgradeNodes,
+)

@@ -1,1 +1,0 @@
-"""The two ways of running a kernel. Importing this package imports no compiler."""

@@ -1,0 +1,121 @@
+"""What the CPU and CUDA backends have in common: buffers, tiles and launches."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .language import BLOCK, Kernel
+
+Floats = NDArray[np.float32]
+WIDTHS = {"field": 1, "plane": 1, "singles": 1, "pairs": 2, "triples": 3}  # floats a cell, for what moves with the cell
+ARRAYS = (*WIDTHS, "whole", "table", "per_row", "row_table")
+
+
+class DeviceError(RuntimeError):
+    """A device cannot be used. The message names the cause and the remedy."""
+
+
+@dataclass(eq=False)
+class Buffer:
+    """Float32 memory on a device, freed with its last reference."""
+
+    shape: tuple[int, ...]
+    address: int
+    memory: Any
+
+    @property
+    def nbytes(self) -> int:
+        return 4 * math.prod(self.shape)
+
+
+class Region(NamedTuple):
+    """The cells that a launch computes: all of `shape`, or its blocks that `blocks` marks."""
+
+    shape: tuple[int, int]
+    blocks: NDArray[np.bool_] | None = None
+    block_rows: int = BLOCK
+
+
+def padded(columns: int) -> int:
+    return -(-columns // BLOCK) * BLOCK
+
+
+def cut_tiles(region: Region, width: int, height: int, step: int) -> NDArray[np.int32]:
+    """Cover a region with boxes (x0, x1, y0, y1), whose widths are multiples of `step`."""
+    rows, columns = region.shape
+    boxes = [np.empty((0, 4), np.int64)]
+    for top in range(0, rows, height):
+        bottom = min(top + height, rows)
+        runs = [(0, padded(columns))]
+        if region.blocks is not None:
+            band = region.blocks[top // region.block_rows : (bottom - 1) // region.block_rows + 1]
+            changes = np.diff(band.any(axis=0), prepend=False, append=False)
+            runs = list(np.flatnonzero(changes).reshape(-1, 2) * BLOCK)
+        for start, end in runs:
+            count, steps = -(-(end - start) // width), (end - start) // step
+            cuts = start + step * (np.arange(count + 1) * steps // count)
+            boxes.append(np.stack(np.broadcast_arrays(cuts[:-1], cuts[1:], top, bottom), axis=1))
+    return np.concatenate(boxes).astype(np.int32)
+
+
+class Device(ABC):
+    """Runs kernels on arrays that it holds."""
+
+    kind: str
+    name: str
+
+    @abstractmethod
+    def load(self, kernel: Kernel) -> None:
+        """Make a kernel ready to run, compiling it if need be."""
+
+    @abstractmethod
+    def wait(self) -> None:
+        """Block until all work is done."""
+
+    @abstractmethod
+    def free_memory(self) -> int:
+        """Bytes that can still be allocated."""
+
+    @abstractmethod
+    def zeros(self, *shape: int) -> Buffer: ...
+
+    @abstractmethod
+    def mapped(self, *shape: int) -> Buffer:
+        """Zeros in main memory that kernels write to directly, so that peeking copies nothing."""
+
+    @abstractmethod
+    def write(self, buffer: Buffer, values: ArrayLike, start: int = 0) -> None:
+        """Copy values in, from the flat index `start` on."""
+
+    @abstractmethod
+    def read(self, buffer: Buffer) -> Floats:
+        """A copy of the buffer."""
+
+    @abstractmethod
+    def peek(self, buffer: Buffer) -> Floats:
+        """The buffer's contents by the fastest route, valid until it is next computed or peeked."""
+
+    @abstractmethod
+    def fetch(self, buffers: Iterable[Buffer], meanwhile: Callable[[], object]) -> list[Floats]:
+        """Peek at several buffers. `meanwhile` may run kernels that leave them alone."""
+
+    @abstractmethod
+    def bind(self, kernel: Kernel, region: Region, words: Sequence[int]) -> Any:
+        """A kernel with its tiles and the arguments from `argument_words`. The caller keeps the arrays alive."""
+
+    @abstractmethod
+    def record(self, launches: Sequence[Any]) -> Any:
+        """A program that `run` can replay."""
+
+    @abstractmethod
+    def run(self, program: Any) -> None: ...
+
+    def upload(self, values: ArrayLike) -> Buffer:
+        buffer = self.zeros(*np.shape(values))
+        self.write(buffer, values)
+        return buffer

@@ -1,0 +1,1 @@
+"""The solver's step, and what is applied between steps."""

@@ -1,0 +1,1 @@
+"""Serial routines that run on the CPU only."""

@@ -1,0 +1,1 @@
+"""Drawing a frame, and packing it for a bake."""

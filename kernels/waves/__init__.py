@@ -1,0 +1,1 @@
+"""The analytic sea."""

@@ -1,0 +1,1 @@
+"""Writing frames to disk, and reading them."""

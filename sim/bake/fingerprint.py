@@ -1,0 +1,34 @@
+"""Tells whether two setups give the same water."""
+
+import hashlib
+import json
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.regions import Mask
+from ..scene.setup import Setup
+from .job_format import encode
+
+CHOSEN_BY_A_RELEASE = ("breaking_onset", "min_depth", "scale")  # controls whose defaults have changed
+
+
+def fingerprint(setup: Setup, frames: int | None = None) -> str:
+    """Of the first `frames` frames. Settings at their defaults are left out, so that adding one changes nothing."""
+    plain, arrays = encode(setup, frames, defaults=False)
+    plain["bodies"] = [body.role for body in setup.bodies]
+    digest = hashlib.sha256(json.dumps(plain, sort_keys=True).encode())
+    for name in sorted(arrays):
+        digest.update(name.encode() + np.ascontiguousarray(arrays[name]).tobytes())
+    return digest.hexdigest()[:24]
+
+
+def same_scene(ours: Setup, other: Setup, frames: int, as_modelled: Mask) -> bool:
+    """Whether a setup of another `model` was read from the same scene. What a release chooses is left out."""
+    chosen = {name: ours.controls[name] for name in CHOSEN_BY_A_RELEASE}
+    alike = replace(other, model=ours.model, seabed=ours.seabed, controls=other.controls | chosen)
+    return (
+        other.seabed.layout == ours.seabed.layout
+        and np.array_equal(other.seabed.heights[as_modelled], ours.seabed.heights[as_modelled])
+        and fingerprint(alike, frames) == fingerprint(ours, frames)
+    )

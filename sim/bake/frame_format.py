@@ -1,0 +1,97 @@
+"""Which attribute goes where in a bake's images. Packing, reading and the playback nodes all follow these tables.
+
+A released layer never changes. Add a new one instead: each job lists its own layers, so older bakes stay whole.
+"""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..scene.setup import Setup
+from ..terrain.mesh_layout import MeshLayout
+
+MARK_BASE = 1024  # the mark's numbers are split into digits that a half float holds exactly
+CLOCK_UNITS = (64.0, 1 / 16, 1 / 16)  # seconds for each unit of the clock pixel's red, green and blue
+LENGTH, SPEED, PLAIN = "length", "speed", "plain"
+
+
+class Channel(NamedTuple):
+    attribute: str
+    step: float  # it is rounded to this many of its unit
+    unit: str = PLAIN
+    component: int = 0
+
+    def step_for(self, layout: MeshLayout) -> float:
+        """A power of two. Finer cells get finer lengths."""
+        length = min(2.0**-9, 2.0 ** np.floor(np.log2(layout.cell / 128)))
+        speed = 2.0 ** np.round(np.log2(np.sqrt(length) / 0.7))
+        return float(self.step * {LENGTH: length, SPEED: speed, PLAIN: 1}[self.unit])
+
+
+class Layer(NamedTuple):
+    channels: tuple[Channel, ...]  # red, green, blue and alpha, as far as they are used
+    tiles: tuple[Channel, ...] = ()  # up to three at half size, which share the alpha
+    whole_floats: bool = False
+
+
+def _vector(attribute: str, step: float, unit: str, width: int = 3) -> tuple[Channel, ...]:
+    return tuple(Channel(attribute, step, unit, component) for component in range(width))
+
+
+# Of a `Frame`. Its position is stored as a shift from the mesh at rest, and its normal without z.
+SURFACE_LAYERS = {
+    "surface": Layer((*_vector("position", 1, LENGTH), Channel("foam", 2**-7))),
+    "shading": Layer((*_vector("normal", 2**-8, PLAIN, 2), Channel("jacobian", 2**-5), Channel("wet", 2**-6))),
+    "motion": Layer(_vector("velocity", 1, SPEED), tiles=(Channel("tracer", 2**-6), *_vector("drift", 8, LENGTH, 2))),
+}
+# Of `Drops`.
+DROP_LAYERS = {
+    "drops": Layer((*_vector("position", 2, LENGTH), Channel("size", 2**-6)), whole_floats=True),
+    "throw": Layer(_vector("velocity", 1, SPEED)),
+}
+LAYERS = SURFACE_LAYERS | DROP_LAYERS
+LEAD = "lead_"  # a loop's first frames, before they are blended with its overrun
+FRAME_FILE = re.compile(rf"({LEAD})?({'|'.join(LAYERS)})_\d{{6}}\.exr")
+
+
+def layers_for(setup: Setup) -> tuple[str, ...]:
+    return tuple(LAYERS if setup.drops and setup.mode == "SIMULATED" else SURFACE_LAYERS)
+
+
+def among(kind: dict[str, Layer], names: Collection[str]) -> dict[str, Layer]:
+    """The layers of one kind that a bake has."""
+    return {name: layer for name, layer in kind.items() if name in names}
+
+
+def locate(attribute: str, component: int = 0) -> tuple[str, int]:
+    """The surface layer and the channel that hold one full-size number."""
+    return next(
+        (name, number)
+        for name, layer in SURFACE_LAYERS.items()
+        for number, channel in enumerate(layer.channels)
+        if (channel.attribute, channel.component) == (attribute, component)
+    )
+
+
+def tile_places(shape: tuple[int, int]) -> list[tuple[slice, slice]]:
+    """Bottom left, bottom right and top left."""
+    rows, columns = shape[0] // 2, shape[1] // 2
+    return [np.s_[0:rows, 0:columns], np.s_[0:rows, columns : 2 * columns], np.s_[rows : 2 * rows, 0:columns]]
+
+
+def frame_path(folder: Path, layer: str, index: int) -> Path:
+    """Files count from 1, whatever the scene's first frame."""
+    return folder / f"{layer}_{index + 1:06}.exr"
+
+
+def mark(stamp: int, index: int) -> tuple[int, int, int, int]:
+    """Which bake and frame an image is. A missing file reads as zeros, which no mark is."""
+    return stamp // MARK_BASE + 1, stamp % MARK_BASE, index // MARK_BASE, index % MARK_BASE
+
+
+def clock_pixel(clock: float) -> tuple[float, float, float, float]:
+    coarse, fine, _ = CLOCK_UNITS
+    return clock // coarse, clock % coarse // fine, clock / fine % 1, 1

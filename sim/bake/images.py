@@ -1,0 +1,67 @@
+"""Writes, reads and checks the EXR files of a bake."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...kernels.compute.device import Floats
+from ...kernels.compute.files import replacing
+from ..core.errors import InputError
+from ..core.versions import FRAMES
+from .frame_format import clock_pixel, mark
+
+VERSION_KEY = "swashline:version"
+
+
+def write_image(path: Path, stored: NDArray[Any], stamp: int, index: int, clock: float) -> None:
+    """The mark fills the bottom row, which is last in the file and so the first to be cut off."""
+    import OpenImageIO
+
+    whole, stored = stored.dtype == np.float32, np.ascontiguousarray(stored)
+    stored[-1] = mark(stamp, index)
+    stored[-1, 1:] = clock_pixel(clock)
+    spec = OpenImageIO.ImageSpec(stored.shape[1], stored.shape[0], 4, "float" if whole else "half")
+    spec.attribute("compression", "zip" if whole else "pxr24")  # the quickest to play, and lossless for half floats
+    spec.attribute("DateTime", "2000:01:01 00:00:00")  # equal frames make equal files
+    spec.attribute(VERSION_KEY, FRAMES.version)
+    with replacing(path) as draft:
+        output = OpenImageIO.ImageOutput.create("exr")
+        if not (output.open(str(draft), spec) and output.write_image(stored) and output.close()):
+            raise OSError(f"Cannot write {path}: {output.geterror()}. Free some disk space, or choose another folder.")
+        if problem(draft, stamp, index):  # the library does not report a failed last write
+            raise OSError(f"{path} was cut short. Free some disk space, and bake again to resume.")
+
+
+def _read(path: Path, last_row_only: bool = False) -> Floats | None:
+    import OpenImageIO
+
+    image = OpenImageIO.ImageInput.open(str(path))
+    if not image:
+        OpenImageIO.geterror()
+        return None
+    rows, version = image.spec().height, image.spec().get_int_attribute(VERSION_KEY)
+    pixels = image.read_scanlines(0, 0, rows - 1 if last_row_only else 0, rows, 0, 0, 4, "float")
+    image.geterror()
+    image.close()
+    FRAMES.require_known(path, version)
+    return pixels
+
+
+def problem(path: Path, stamp: int, index: int) -> str:
+    """What is wrong with an image, or nothing."""
+    if not path.exists():
+        return "is missing"
+    pixels = _read(path, last_row_only=True)
+    if pixels is None:
+        return "is cut short or damaged"
+    return "" if tuple(pixels[-1, 0]) == mark(stamp, index) else "belongs to another bake or frame"
+
+
+def read_image(path: Path, stamp: int, index: int) -> Floats:
+    """Bottom row first, without the mark."""
+    pixels = _read(path)
+    if pixels is None or tuple(pixels[-1, 0]) != mark(stamp, index):
+        raise InputError(f"{path} {problem(path, stamp, index) or 'is damaged'}. Bake again.")
+    return pixels[-2::-1]

@@ -1,0 +1,1 @@
+"""Objects that act on the water."""

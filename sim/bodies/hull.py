@@ -1,0 +1,41 @@
+"""Turns a float's mesh into the boxes that buoyancy acts on."""
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import InputError
+from ..scene.body import Body
+from ..terrain.footprint import heights_over
+
+BOXES_A_SIDE, BOX_LAYERS = 6, 2
+
+
+def nearest_rotation(matrix: Array) -> Array:
+    """The rotation nearest to a transform that may also scale or mirror."""
+    left, _, right = np.linalg.svd(matrix[:3, :3])
+    return left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+
+
+def hull_boxes(points: Array, body: Body) -> Array:
+    """Fill a hull, from its keel to its highest surface, with boxes: centre and size."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    fine = 4 * BOXES_A_SIDE
+    x, y = (low[n] + (high[n] - low[n]) * (np.arange(fine) + 0.5) / fine for n in (0, 1))
+    top, bottom = heights_over(points, body.triangles, y, x)
+    inside = np.isfinite(top)
+    if not inside.any() or np.ptp(points, axis=0).min() <= 0:
+        raise InputError(f"'{body.name}' has no volume, so it cannot float. Give it thickness.")
+    if np.median((top - bottom)[inside]) < 0.2 * (high[2] - low[2]):  # an open boat holds air to its rim
+        top = np.where(inside, np.maximum(top, high[2]), top)
+    thickness, bottom = np.where(inside, top - bottom, 0), np.where(inside, bottom, 0)
+
+    def merged(values: Array) -> Array:
+        return values.reshape(BOXES_A_SIDE, 4, BOXES_A_SIDE, 4).sum(axis=(1, 3)).ravel()
+
+    filled = merged(thickness) > 0
+    weight, cover = merged(thickness)[filled], merged(inside * 1.0)[filled]
+    centre = [merged(thickness * part)[filled] / weight for part in (x, y[:, None], bottom + thickness / 2)]
+    height = weight / cover / BOX_LAYERS
+    width, length = ((high[n] - low[n]) / BOXES_A_SIDE * np.sqrt(cover / 16) for n in (0, 1))
+    layers = np.arange(BOX_LAYERS) - (BOX_LAYERS - 1) / 2
+    return np.concatenate([np.stack([*centre[:2], centre[2] + n * height, width, length, height], 1) for n in layers])

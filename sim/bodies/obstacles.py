@@ -1,0 +1,130 @@
+"""Solid things in the water. What stands on the bed raises it; what floats above it presses on the water."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...kernels.compute.device import Region
+from ...kernels.compute.fields import GridField
+from ...kernels.compute.grid import Launch
+from ...kernels.flow.moving_bed import MovingBedParams, move_bed
+from ...kernels.flow.step import WALL
+from ..core.arrays import blurred, smoothstep
+from ..core.regions import connected
+from ..flow.level import Level
+from ..scene.body import Body
+from ..surface.scene_part import FrameStep, Ingredients, ScenePart
+from ..terrain.footprint import footprint, keep_walls
+from .floats import FloatingBodies
+
+
+class Obstacles(ScenePart):
+    @classmethod
+    def create(cls, given: Ingredients) -> Self | None:
+        bodies = given.setup.with_role("OBSTACLE")
+        floats = next((part for part in given.earlier if isinstance(part, FloatingBodies)), None)
+        if not (given.simulation and (bodies or floats)):
+            return None
+        obstacles = cls(given.simulation.level, bodies, floats)
+        obstacles._place(0, 1 / given.setup.fps)
+        return obstacles
+
+    def __init__(self, level: Level, bodies: list[Body], floats: FloatingBodies | None) -> None:
+        self.level, self.bodies, self.floats = level, bodies, floats
+        self.moving = bool(floats) or any(body.changes for body in bodies)
+        self.ground = level.flow.bed.get().copy()
+        self.bed, self.head, self.wash = self.ground.copy(), np.zeros_like(self.ground), np.zeros_like(self.ground)
+        self._next_bed, self._wash = GridField(level.grid, self.ground, WALL), GridField(level.grid)
+        level.flow.head.set(self.head)
+        self._everywhere = Region(level.grid.shape)
+        self._used = slice(0, level.grid.shape[0])  # the rows that may differ from bare ground
+
+    def state(self) -> dict[str, Any]:
+        return {"bed": self.level.flow.bed, "head": self.level.flow.head}
+
+    def restored(self) -> None:
+        """After a jump in time, any row may be out of date."""
+        self._used = slice(0, self.level.grid.shape[0])
+
+    def before_frame(self, step: FrameStep) -> None:
+        if self.moving and step.number > 0:
+            self._place(step.number, step.scene_seconds)
+
+    def _move_bed(self) -> Iterator[Launch]:
+        f = self.level.flow
+        yield self.level.grid.launch(
+            move_bed,
+            self._everywhere,
+            surface=f.surface,
+            new_surface=f.surface.next,
+            bed=f.bed,
+            next_bed=self._next_bed,
+            wash=self._wash,
+            foam=f.foam,
+        )
+
+    def _waterline(self, part: tuple[slice, slice], outside: NDArray[np.bool_]) -> float:
+        """The level that a body floats in: the tide at sea, and inland that of the water round it."""
+        level = self.level
+        if self.ground[part].min() < level.controls.tide:
+            return level.controls.tide
+        surface = level.flow.surface.peek()[part]
+        wet = outside & (surface - self.ground[part] > level.controls.min_depth)
+        return float(np.median(surface[wet])) if wet.any() else -np.inf
+
+    def _press(self, body: Body, index: int, seconds: float) -> slice:
+        level, points, scale = self.level, body.placed(index), self.level.controls.scale
+        # Hulls are softened, since waves much shorter than the depth are beyond the solver.
+        under, _, _ = footprint(points, body.triangles[:0], *level.centres)
+        depth = level.controls.tide - float(self.ground[under].min(initial=0))
+        softness = max(int(min(0.2 * depth, 3 * scale) / level.cell), 1)
+        part, top, bottom = footprint(points, body.triangles, *level.centres, margin=2 * softness + 2)
+        if not top.size:
+            return part[0]
+        y, x = (axis[span] for axis, span in zip(level.centres, part, strict=True))
+        keep_walls(points, body.triangles, y, x, top, bottom)
+        ground, waterline = self.ground[part], self._waterline(part, np.isinf(top))
+        # What the water cannot get under is solid, though it may have no bottom face.
+        clear = bottom > ground + max(0.05 * scale, 0.1 * level.cell)
+        standing = ~connected(clear, np.isinf(top) if np.isinf(top).any() else clear)
+        self.bed[part] = np.where(standing, np.maximum(top, self.bed[part]), self.bed[part])
+        draught = np.where(standing, 0, np.maximum(np.minimum(top, waterline) - bottom, 0))
+        head = np.minimum(blurred(draught, softness), 0.8 * np.maximum(waterline - ground, 0))
+        self.head[part] = np.maximum(self.head[part], np.where(standing, 0, head))
+        speed = np.linalg.norm(points - body.placed(index - 1), axis=1).max() / seconds
+        piercing = (bottom < waterline) & (top > waterline)
+        wave_speed = np.sqrt(level.controls.gravity * max(draught.max(), 0.5 * scale))
+        wash = (
+            0.85
+            * smoothstep(speed, 0.2 * wave_speed, 1.5 * wave_speed)
+            * np.minimum(2 * blurred(piercing * 1.0, 1, 1), 1)
+        )
+        self.wash[part] = np.maximum(self.wash[part], wash)
+        return part[0]
+
+    def _place(self, index: int, seconds: float) -> None:
+        """Move everything to a frame."""
+        level, flow, old = self.level, self.level.flow, self._used
+        self.bed[old], self.head[old], self.wash[old] = self.ground[old], 0, 0
+        spans = [self._press(body, index, seconds) for body in self.bodies if body.settings_at(index).present]
+        if self.floats:
+            spans.append(rows := self.floats.press(level.centres, self.head, self.wash))
+            # A hull aground cannot press out more water than there is.
+            sea = 0.8 * (level.controls.tide - self.ground[rows])
+            self.head[rows] = np.minimum(self.head[rows], np.where(sea > 0, sea, 0.05 * level.controls.scale))
+            np.minimum(self.wash[rows], 0.85, out=self.wash[rows])
+        self._used = slice(min((s.start for s in spans), default=0), max((s.stop for s in spans), default=0))
+        rows = slice(min(old.start, self._used.start), max(old.stop, self._used.stop))
+        self._next_bed.set_rows(rows, self.bed)
+        flow.head.set_rows(rows, self.head)
+        self._wash.set_rows(rows, self.wash)
+        if index == 0:  # things start in the water, with no splash
+            flow.surface.set(np.maximum(flow.surface.get() - self.head, self.ground))
+        level.grid.send(MovingBedParams(lifting=index > 0))
+        level.grid.run(move_bed, self._move_bed)
+        if index == 0:
+            bed, enclosed = flow.bed.get(), level.hollows.enclose(level.controls.tide)
+            level.solver.start(bed, np.where(enclosed, bed, flow.surface.get()), None)
+            level.blocks.measure()

@@ -1,0 +1,1 @@
+"""What every other folder of the simulation uses."""

@@ -1,0 +1,1 @@
+"""The solver, stepped through time."""

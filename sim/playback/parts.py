@@ -1,0 +1,9 @@
+"""The parts that a scene can have, in the order that they act."""
+
+from ..bodies.floats import FloatingBodies
+from ..bodies.obstacles import Obstacles
+from ..bodies.sources import Sources
+from ..surface.scene_part import ScenePart
+from ..whitewater.spray import Spray
+
+PARTS: tuple[type[ScenePart], ...] = (FloatingBodies, Sources, Obstacles, Spray)

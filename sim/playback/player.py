@@ -1,0 +1,81 @@
+"""Plays a timeline in any order: scrubbing, jumping and motion blur give what playing would."""
+
+import math
+from collections import OrderedDict
+
+from ..core.checkpoints import Checkpoint
+from .snapshot import Snapshot, between
+from .timeline import Timeline
+
+CHECKPOINT_BYTES = 1 << 30
+RECENT = 3  # motion blur asks for the frames on both sides, in any order
+
+
+class Player:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self._checkpoints: dict[int, Checkpoint] = {}
+        self._spacing = 24
+        self._latest: tuple[int, Snapshot] | None = None
+        self._recent: OrderedDict[int, Snapshot] = OrderedDict()
+
+    def _keep(self) -> None:
+        """Checkpoints thin out as they fill their budget, so memory stays bounded."""
+        state = self._checkpoints[self.timeline.index] = self.timeline.save()
+        room = max(CHECKPOINT_BYTES // sum(part.nbytes for part in state.values()), 2)
+        while len(self._checkpoints) > room:
+            self._spacing *= 2
+            self._checkpoints = {at: kept for at, kept in self._checkpoints.items() if at % self._spacing == 0}
+
+    def _reach(self, index: int) -> None:
+        timeline = self.timeline
+        if not self._checkpoints:
+            timeline.seek(0)
+            self._keep()
+        nearest = max(at for at in self._checkpoints if at <= index)
+        if not nearest <= timeline.index <= index:
+            timeline.restore(self._checkpoints[nearest])
+        while True:
+            if timeline.index % self._spacing == 0 and timeline.index not in self._checkpoints:
+                self._keep()
+            if timeline.index == index:
+                return
+            timeline.seek(min((timeline.index // self._spacing + 1) * self._spacing, index))
+
+    def _whole(self, index: int) -> Snapshot:
+        timeline = self.timeline
+        if index in self._recent:
+            return self._recent[index]
+        if self._latest and self._latest[0] == index:
+            return self._latest[1]
+        playing, self._latest = bool(self._latest and self._latest[0] == index - 1), None
+        if timeline.has_memory:
+            self._reach(index)
+        # A GPU can step while it copies. A part that reads each frame needs it before the next can start.
+        step_on = playing and timeline.device.kind == "cuda" and not timeline.reads_surface
+        self._latest = index, timeline.snapshot(index, step_on)
+        return self._latest[1]
+
+    def _kept(self, index: int) -> Snapshot:
+        if index not in self._recent:
+            self._recent[index] = self._whole(index).copy()
+            if len(self._recent) > RECENT:
+                self._recent.popitem(last=False)
+        self._recent.move_to_end(index)
+        return self._recent[index]
+
+    def index_of(self, frame: float) -> float:
+        """Before its first frame, a simulation waits."""
+        index = frame - self.timeline.setup.first_frame
+        return max(index, 0) if self.timeline.has_memory else index
+
+    def at(self, frame: float) -> Snapshot:
+        """The water at a frame or subframe of the scene."""
+        setup, index = self.timeline.setup, self.index_of(frame)
+        if self.timeline.has_memory:
+            self.timeline.require_reachable(math.ceil(index))
+        whole = math.floor(index)
+        if index == whole:
+            return self._whole(whole)
+        seconds = setup.controls_at(whole).time_scale / setup.fps
+        return between(self._kept(whole), self._kept(whole + 1), index - whole, seconds)

@@ -1,0 +1,143 @@
+"""A setup's water, frame by frame. Live playback and bakes both come through here."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...kernels.compute.device import Device
+from ..core import checkpoints
+from ..core.checkpoints import Checkpoint
+from ..core.controls import Controls
+from ..core.devices import open_device, require_memory
+from ..core.errors import BlowUpError, InputError
+from ..core.parts import Part
+from ..flow.simulation import Simulation
+from ..flow.warm_up import warm_up
+from ..scene.setup import MOST_FRAMES, Setup
+from ..surface.frame import Frame
+from ..surface.scene_part import FrameStep, Ingredients, ScenePart
+from ..surface.surface import Surface
+from ..waves.ocean import Ocean
+from .memory import memory_needed
+from .parts import PARTS
+from .snapshot import Snapshot
+
+LEAD_IN_RATE = 120  # frames a wave period
+
+
+class Timeline(Part):
+    """`index` counts frames from the setup's first."""
+
+    def __init__(self, setup: Setup, device: str | Device = "auto") -> None:
+        self.setup, self.device, self.index = setup, open_device(device), 0
+        layout, controls, sea = setup.seabed.layout, setup.controls_at(0), setup.looped_sea()
+        require_memory(self.device.name, self.device.free_memory(), memory_needed(layout, setup.mode), layout.shape)
+        controls.check()
+        self.simulation: Simulation | None = None
+        if setup.mode == "SIMULATED":
+            self.simulation = Simulation(setup.seabed, layout.cell, sea, device=self.device, controls=controls)
+            self.simulation.paint(**setup.maps)
+        self.level = self.simulation.level if self.simulation else None
+        self.parts: list[ScenePart] = []
+        for kind in PARTS:
+            self.parts += filter(None, [kind.create(Ingredients(setup, self.simulation, self.parts))])
+        self.ocean = self.level.ocean if self.level else ocean_of(setup)
+        self.surface = Surface(self.ocean, self.device, self.level, setup.maps.get("wave_height"))
+        self.reads_surface = any(part.reads_surface for part in self.parts)
+        # Whether a frame depends on the ones before it.
+        self.has_memory = bool(self.level) or any(part.state() for part in self.parts)
+        self._started = False
+        self._frame: Frame | None = None
+
+    def _start(self) -> None:
+        if level := self.level:
+            seconds = self.ocean.period / LEAD_IN_RATE
+            early = min(int(self.setup.warm_up / seconds), max((part.lead_in for part in self.parts), default=0))
+            level.clock = -early * seconds
+            warm_up(level, self.setup.warm_up - early * seconds, self.parts)
+            for index in range(-early, 0):
+                self._advance(FrameStep(index, seconds, replace(level.controls, time_scale=1.0)))
+            level.time = level.clock = 0.0
+        for part in self.parts:
+            part.warmed_up()
+        self._started = True
+        self._after_draw(FrameStep(0, 0.0, self.setup.controls_at(0)))
+
+    def _advance(self, step: FrameStep) -> None:
+        if self.level:
+            step.controls.check()
+            self.level.controls = step.controls
+        for part in self.parts:
+            part.before_frame(step)
+        if self.level:
+            self.level.run(step.seconds, self.parts)
+        for part in self.parts:
+            part.after_frame(step)
+
+    def _after_draw(self, step: FrameStep) -> None:
+        for part in self.parts:
+            if part.reads_surface:
+                part.after_draw(step, self._draw())
+
+    def _now(self) -> tuple[float, Controls]:
+        clock = self.level.clock if self.level else self.setup.clock_at(self.index)
+        return clock, self.setup.controls_at(self.index)
+
+    def _draw(self) -> Frame:
+        if self._frame is None:
+            self._frame = self.surface.draw(*self._now())
+        return self._frame
+
+    def _step(self) -> None:
+        step = FrameStep(self.index + 1, 1 / self.setup.fps, self.setup.controls_at(self.index + 1))
+        try:
+            self._advance(step)
+        except BlowUpError as error:
+            raise BlowUpError(f"Frame {self.setup.first_frame + step.number}: {error}") from error
+        self.index, self._frame = step.number, None
+        self._after_draw(step)
+
+    def _step_on(self) -> None:
+        self._step()
+        self.surface.prepare(*self._now())
+
+    @staticmethod
+    def require_reachable(index: int) -> None:
+        if index >= MOST_FRAMES:
+            raise InputError(f"A simulation can run {MOST_FRAMES} frames. Move its start frame, or use Instant mode.")
+
+    def seek(self, index: int) -> None:
+        """Go to a frame. With memory, only forwards; `restore` goes back."""
+        if not self.has_memory:
+            self.index, self._frame = index, self._frame if index == self.index else None
+            return
+        assert index >= self.index, "restore an earlier state first"
+        if not self._started:
+            self._start()
+        while self.index < index:
+            self._step()
+
+    def snapshot(self, index: int, step_on: bool = False) -> Snapshot:
+        """Its arrays are overwritten by the next one. `step_on` goes on a frame while this one is read back."""
+        self.seek(index)
+        outputs = {name: value for part in self.parts for name, value in part.outputs().items()}
+        return Snapshot(self.surface.draw(*self._now(), self._step_on) if step_on else self._draw(), **outputs)
+
+    def state(self) -> dict[str, Any]:
+        return {"index": self.index}
+
+    def restored(self) -> None:
+        self._frame, self._started = None, True
+
+    def _all_parts(self) -> list[Part]:
+        return [self, *self.parts, *(self.level.parts if self.level else ())]
+
+    def save(self) -> Checkpoint:
+        return checkpoints.save(self._all_parts(), self.setup.seabed.digest)
+
+    def restore(self, state: Checkpoint) -> None:
+        checkpoints.restore(self._all_parts(), self.setup.seabed.digest, state)
+
+
+def ocean_of(setup: Setup) -> Ocean:
+    """The waves that a timeline of this setup has."""
+    return Ocean(setup.looped_sea(), setup.seabed, setup.controls_at(0), solved=setup.mode == "SIMULATED")

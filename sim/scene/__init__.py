@@ -1,0 +1,1 @@
+"""A scene's water as plain data."""

@@ -1,0 +1,34 @@
+"""The attributes of the drawn surface. The mesh, its nodes and the drawing kernel's outputs all follow this table."""
+
+from typing import Annotated, NamedTuple, get_type_hints
+
+import numpy as np
+
+from ...kernels.compute.device import Floats
+
+
+class Attribute(NamedTuple):
+    width: int = 1  # numbers a vertex
+    on_mesh: str | None = ""  # Blender's name for it, if that is another; None keeps it off the mesh
+
+
+class Frame(NamedTuple):
+    """Arrays of the mesh's shape, about the domain's centre at sea level."""
+
+    position: Annotated[Floats, Attribute(3)]
+    normal: Annotated[Floats, Attribute(3, on_mesh="custom_normal")]
+    velocity: Annotated[Floats, Attribute(3)]
+    drift: Annotated[Floats, Attribute(2)]
+    jacobian: Annotated[Floats, Attribute()]
+    foam: Annotated[Floats, Attribute()]
+    tracer: Annotated[Floats, Attribute()]
+    wet: Annotated[Floats, Attribute(on_mesh=None)]
+
+    def towards(self, other: "Frame", share: float) -> "Frame":
+        return Frame(*(a + (b - a) * np.float32(share) for a, b in zip(self, other, strict=True)))
+
+
+ATTRIBUTES: dict[str, Attribute] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Frame, include_extras=True).items()
+}
+MESH_NAMES = {name: found.on_mesh or name for name, found in ATTRIBUTES.items() if found.on_mesh is not None}

@@ -1,0 +1,117 @@
+"""Chooses a sea level, a domain and waves that give visible surf on any terrain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.arrays import Array, blurred
+from ..core.errors import InputError
+from .footprint import heights_over
+
+CELLS = 180_000  # plays at a useful rate on a laptop's CPU
+SURVEY = 200
+MINIATURE, USUAL_SPAN = 25.0, 154.0  # a terrain narrower than the first is taken for a model of one like the second
+USUAL_HEIGHT, USUAL_PERIOD = 1.4, 9.0
+
+
+@dataclass(frozen=True)
+class AutoDomain:
+    centre: tuple[float, float]
+    size: tuple[float, float]
+    sea_level: float
+    cell: float
+    height: float
+    direction: float
+    scale: float = 1.0
+
+    @property
+    def period(self) -> float:
+        """Waves of any height are as steep as the usual ones."""
+        return USUAL_PERIOD * (self.height / USUAL_HEIGHT or 1) ** 0.5
+
+    @property
+    def time_scale(self) -> float:
+        """A scale model is filmed in slow motion, as it would be in a studio."""
+        return min(1.3 * self.scale**0.5, 1.0)
+
+
+OPEN_OCEAN = AutoDomain((0.0, 0.0), (200.0, 200.0), 0.0, 0.5, USUAL_HEIGHT, 0.0)
+
+
+def _sea_level(top: Array, height: float) -> float:
+    """Zero if the artist has modelled a coast there. Otherwise, low enough to leave most of it land."""
+    ground = top[np.isfinite(top)]
+    lowest, relief = float(ground.min()), float(np.ptp(ground))
+    floor_area = np.mean(ground < lowest + 0.002 * relief)
+    if relief < 1e-3 * height:
+        return 0.0 if lowest < 0 else float(lowest + 4 * height)
+    if np.mean(ground < -0.3 * height) > 0.08 and ground.max() > -0.2 * relief:
+        return 0.0
+    if ground.max() < 0 and ground.max() > -20 * height:
+        return 0.0
+    if np.isfinite(top).mean() < 0.9 and floor_area < 0.15:  # an island, cut off at its shore
+        return 0.0 if lowest < 0 < ground.max() else float(lowest + 0.03 * relief)
+    return float(max(float(np.quantile(ground, 0.35)), lowest + min(3.5 * height, 0.4 * relief)))
+
+
+def _direction(depth: Array, y: Array, x: Array) -> float:
+    """From the deep part of the rim towards the shallows, a little askew."""
+    rim = np.where(np.isfinite(depth), np.maximum(depth, 0), 0)
+    rim[2:-2, 2:-2] = 0
+    places = x + 1j * y[:, None]
+    places = (places - places.mean()).real / np.ptp(x) + 1j * (places - places.mean()).imag / np.ptp(y)
+    seaward = (rim * places).sum() / max(rim.sum(), 1e-12)
+    return float(np.angle(-seaward) + 0.15) if abs(seaward) > 0.03 else 0.5
+
+
+def _best_shore(depth: Array, y: Array, x: Array, direction: float, side: float) -> tuple[float, float]:
+    """The middle of the stretch of coast that faces the waves most openly."""
+    land = blurred((depth < 0) * 1.0, 1, 1)
+    north, east = np.gradient(land)
+    facing = np.maximum(east * np.cos(direction) + north * np.sin(direction), 0)
+    if not facing.any():
+        facing = (depth <= depth.min()) * 1.0
+    downwave = np.add.outer(y * np.sin(direction), x * np.cos(direction))
+    openness = 1.2 - (downwave - downwave.min()) / np.ptp(downwave)
+    score = blurred(facing * openness, max(int(side / 4 / (x[1] - x[0])), 1)) * (facing > 0.3 * facing.max())
+    row, column = np.unravel_index(score.argmax(), score.shape)
+    return x[column] - 0.2 * side * np.cos(direction), y[row] - 0.2 * side * np.sin(direction)
+
+
+def choose_domain(
+    points: Array, triangles: NDArray[np.int32], sea: bool = True, scale: float | None = None
+) -> AutoDomain:
+    corners = points[np.unique(triangles)]  # loose vertices are not terrain
+    low, high = corners.min(axis=0)[:2], corners.max(axis=0)[:2]
+    extent = high - low
+    x, y = (low[n] + extent[n] * (np.arange(SURVEY) + 0.5) / SURVEY for n in (0, 1))
+    top, _ = heights_over(points, triangles, y, x)
+    if np.isinf(top).all() or extent.min() <= 0:
+        raise InputError("The terrain has no area seen from above. Select ground that faces upward.")
+    span = float(np.sqrt(extent.prod()))
+    if not sea:
+        scale, cell = scale or 1.0, float(f"{span / CELLS**0.5:.2g}")
+        under_it_all = float(corners[:, 2].min()) - 2 * scale
+        return AutoDomain(
+            tuple(((low + high) / 2).tolist()), tuple(extent.tolist()), under_it_all, cell, 0.0, 0.0, scale
+        )
+    scale = scale or (float(f"{span / USUAL_SPAN:.2g}") if span < MINIATURE else 1.0)
+    height = min(span / 110, max(USUAL_HEIGHT * scale, min(span / 330, 2.4 * scale)))
+    sea_level = _sea_level(top, height)
+    depth = sea_level - top
+    if np.isfinite(top).mean() > 0.9 and (deepest := np.quantile(depth[np.isfinite(top)], 0.98)) > 0:
+        height = float(np.clip(deepest / 3, 0.5 * height, height))
+    else:
+        low, high = low - 35 * height, high + 35 * height  # room for the surf on a made-up shelf
+    direction = _direction(depth, y, x)
+
+    extent, centre = high - low, (low + high) / 2
+    cell = max(float(np.sqrt(extent.prod() / CELLS)), height / 4)
+    if cell > 0.85 * height:  # too coarse to break, so take the best stretch of coast
+        cell = 0.5 * height
+        extent = np.minimum(extent, cell * CELLS**0.5)
+        best = _best_shore(depth, y, x, direction, float(extent.max()))
+        centre = np.clip(best, low + extent / 2, np.maximum(high - extent / 2, low + extent / 2))
+    rounded = float(f"{cell:.2g}"), float(f"{height:.2g}")
+    return AutoDomain(tuple(centre.tolist()), tuple(extent.tolist()), sea_level, *rounded, direction, scale)

@@ -1,0 +1,1 @@
+"""The sea state and its waves."""
