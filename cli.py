@@ -7,10 +7,11 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from . import __version__
-from .sim.bake.bake import bake
+from .sim.bake.bake import OtherWaterError, bake
 from .sim.bake.folder import JOB_FILE
 from .sim.bake.job import Job
 from .sim.core.devices import DEVICES
@@ -27,7 +28,11 @@ def _run_job(job: Job, options: argparse.Namespace) -> int:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    if bake(job, options.device or "auto", printer(options.json), stop.is_set):
+
+    def cancelled() -> bool:
+        return stop.is_set() or bool(options.stop_file and options.stop_file.exists())
+
+    if bake(job, options.device or "auto", printer(options.json), cancelled):
         return 0
     print("Cancelled. Run the same command to resume.", file=sys.stderr)
     return CANCELLED
@@ -35,7 +40,12 @@ def _run_job(job: Job, options: argparse.Namespace) -> int:
 
 def _bake(options: argparse.Namespace) -> int:
     if options.target.suffix.lower() != ".blend":
-        return _run_job(Job.load(options.target), options)
+        job = Job.load(options.target)
+        return _run_job(
+            job if options.frames is None else replace(job, frames=min(options.frames, job.frames)), options
+        )
+    if options.frames is not None or options.stop_file:
+        raise InputError("--frames and --stop-file are for a job. A .blend is baked over its scene's range.")
     if not importlib.util.find_spec("bpy"):
         raise InputError("A .blend needs the `blender` extra. Install it, or bake a job made with Write Job.")
     from .addon.headless import bake_blend
@@ -79,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
 
     def command(name: str, run: Callable[[argparse.Namespace], int], text: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=text, description=text)
-        sub.set_defaults(run=run)
+        sub.set_defaults(run=run, stop_file=None)
         if run is not _doctor:
             sub.add_argument("--json", action="store_true", help="print progress as JSON lines")
         if run in (_bake, _demo):
@@ -90,9 +100,10 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("folder", type=Path, metavar="DIR")
     demo.add_argument("--frames", type=int, default=48)
     demo.add_argument("--width", type=int, default=960, help="of the picture, in pixels")
-    command("bake", _bake, "Bake a job, or every water of a .blend.").add_argument(
-        "target", type=Path, metavar="JOB_OR_BLEND"
-    )
+    baking = command("bake", _bake, "Bake a job, or every water of a .blend.")
+    baking.add_argument("target", type=Path, metavar="JOB_OR_BLEND")
+    baking.add_argument("--frames", type=int, help="bake only a job's first frames")
+    baking.add_argument("--stop-file", type=Path, help="save a checkpoint and stop once this file exists")
     command("doctor", _doctor, "Check what works on this machine.")
     command("compile", _compile, "Compile the kernels now, and not on first use.")
     return parser
@@ -103,8 +114,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return options.run(options)
     except USER_ERRORS as error:
-        print(error, file=sys.stderr)
-        return FAILED
+        print(*str(error).splitlines(), file=sys.stderr)  # the add-on shows the last line
+        return error.status if isinstance(error, OtherWaterError) else FAILED
     except KeyboardInterrupt:
         return CANCELLED
 

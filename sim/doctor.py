@@ -9,6 +9,7 @@ import numpy as np
 
 from ..kernels.catalog import KERNELS
 from ..kernels.compute.code_cache import cache_folder
+from .bake.images import image_library
 from .core.devices import open_device, why_no_gpu
 from .core.errors import USER_ERRORS
 from .core.progress import Progress, Report
@@ -44,9 +45,7 @@ def _try_cache() -> str:
 
 
 def _try_images() -> str:
-    import OpenImageIO
-
-    return f"OpenImageIO {OpenImageIO.VERSION_STRING}"
+    return f"OpenImageIO {image_library().VERSION_STRING}"
 
 
 def examine() -> Iterator[tuple[str, str, bool]]:
@@ -64,5 +63,3 @@ def examine() -> Iterator[tuple[str, str, bool]]:
             yield name, trial(), True
         except USER_ERRORS as error:
             yield name, str(error), False
-        except ImportError as error:
-            yield name, f"{error}. Install Swashline again.", False

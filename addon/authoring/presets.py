@@ -12,6 +12,7 @@ from ...sim.core.errors import InputError
 from ...sim.core.versions import PRESET
 from ..datablocks import water_object
 from ..reading.placement import metres_per_unit
+from ..runtime.worker import IS_EXTENSION, PACKAGE
 
 _LENGTHS = ("wave_height", "wind_height", "wind_push")
 _TIMES = ("wave_period", "wind_period", "foam_life")
@@ -73,16 +74,19 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 }
 
 
-def _folder() -> Path:
-    return Path(bpy.utils.user_resource("CONFIG")) / "swashline_presets"
+def _folders() -> list[Path]:
+    """Presets are saved in the first. Release 0.2.0 saved them in the last, as a pip install still does."""
+    own = [Path(bpy.utils.extension_path_user(PACKAGE, path="presets"))] if IS_EXTENSION else []
+    return [*own, Path(bpy.utils.user_resource("CONFIG")) / "swashline_presets"]
 
 
-def _file(name: str) -> Path:
-    return _folder() / f"{quote(name, safe=' ')}.json"
+def _files(name: str) -> list[Path]:
+    return [folder / f"{quote(name, safe=' ')}.json" for folder in _folders()]
 
 
 def names() -> list[str]:
-    return list(dict.fromkeys([*BUILT_IN, *sorted(unquote(path.stem) for path in _folder().glob("*.json"))]))
+    saved = (unquote(path.stem) for folder in _folders() for path in folder.glob("*.json"))
+    return list(dict.fromkeys([*BUILT_IN, *sorted(saved)]))
 
 
 def look_inputs(water: Any) -> list[Any]:
@@ -102,7 +106,8 @@ def _factors(water: Any, scene: Any, version: int = PRESET.version) -> dict[str,
 def apply(water: Any, scene: Any, name: str) -> None:
     if name not in names():
         raise InputError(f"There is no preset '{name}'. Choose one of {', '.join(names())}.")
-    preset = json.loads(_file(name).read_text(encoding="utf-8")) if _file(name).exists() else BUILT_IN[name]
+    path = next(filter(Path.exists, _files(name)), None)
+    preset = json.loads(path.read_text(encoding="utf-8")) if path else BUILT_IN[name]
     version = preset.get("version", PRESET.version)
     PRESET.require_known(f"The preset '{name}'", version)
     factors = _factors(water, scene, version)
@@ -120,7 +125,7 @@ def save(water: Any, scene: Any, name: str) -> None:
     settings = {key: getattr(water.swashline, key) for key in _USUAL}
     settings |= {key: settings[key] / factor for key, factor in factors.items()}
     look = {s.name: s.default_value if s.type == "VALUE" else tuple(s.default_value) for s in look_inputs(water)}
-    _folder().mkdir(parents=True, exist_ok=True)
-    _file(name).write_text(
+    _folders()[0].mkdir(parents=True, exist_ok=True)
+    _files(name)[0].write_text(
         json.dumps({"version": PRESET.version, "settings": settings, "look": look}, indent=1), encoding="utf-8"
     )

@@ -54,7 +54,11 @@ def unkey_floats(water: Any) -> None:
 
 def key_floats(water: Any, poses: Array, frames: Array, looped: bool) -> None:
     """`poses` is [frame, float]; `frames` says where each falls on the timeline."""
-    for item, motion in zip(floats_of(water), poses.swapaxes(0, 1), strict=False):
+    floating = floats_of(water)
+    baked = [link.object for link in water.swashline.bake.floats] or floating
+    for item, motion in zip(baked, poses.swapaxes(0, 1), strict=False):
+        if item not in floating:
+            continue
         helper = _helper(water, item)
         _unkey(helper)
         parts = zip(*(Matrix(pose.tolist()).decompose() for pose in motion), strict=True)

@@ -97,8 +97,7 @@ def _upgrade_water(water: Any, forced: Collection[Any]) -> None:
 
 
 def is_behind(water: Any) -> bool:
-    changeable = not (water.override_library or water.data.library or is_newer(water))
-    return changeable and water.swashline.nodes_build != stamps.this_build()
+    return not is_newer(water) and water.swashline.nodes_build != stamps.this_build()
 
 
 def upgrade_file(forced: Collection[Any] = ()) -> None:

@@ -68,6 +68,7 @@ def make_independent(water: Any) -> None:
         setattr(settings, name, None)
     settings.bodies.clear()
     settings.bake.images.clear()
+    settings.bake.floats.clear()
     settings.bake.frames, settings.bake.folder_link = 0, None
     trees = []
     if tree := modifier_tree(water):

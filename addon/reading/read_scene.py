@@ -1,6 +1,7 @@
 """Turns a water and its scene into a `Setup`: plain data, in metres, in the water's own space."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,21 +77,22 @@ def _painted(ground: Triangles, name: str, layout: MeshLayout, factor: float) ->
 
 
 def _maps(
-    settings: Any, ground: Triangles, calms: list[tuple[Body, float]], layout: MeshLayout
+    painted: dict[str, tuple[str, float]],
+    scale: float,
+    ground: Triangles,
+    calms: list[tuple[Body, float]],
+    layout: MeshLayout,
 ) -> dict[str, NDArray[np.float32]]:
-    maps = {}
-    if settings.friction_attribute:
-        maps["friction"] = _painted(ground, settings.friction_attribute, layout, settings.painted_friction)
-    if settings.calm_attribute:
-        maps["wave_height"] = _painted(ground, settings.calm_attribute, layout, settings.painted_wave_scale)
+    maps = {name: _painted(ground, paint, layout, factor) for name, (paint, factor) in painted.items()}
     for body, factor in calms:
         under = np.isfinite(heights_over(body.placed(0), body.triangles, layout.y, layout.x)[0])
-        soft = blurred(under * 1.0, max(round(2 * settings.scale / layout.cell), 1))
+        soft = blurred(under * 1.0, max(round(2 * scale / layout.cell), 1))
         maps["wave_height"] = (maps.get("wave_height", 1) * (1 + (factor - 1) * soft)).astype(np.float32)
     return {name: np.maximum(values, 0) for name, values in maps.items()}
 
 
-def read_scene(water: Any, scene: Any) -> SceneReading:
+def gather_scene(water: Any, scene: Any) -> Callable[[], SceneReading]:
+    """Takes what it needs from Blender. The rest grows with the number of cells, and can be done on any thread."""
     migrate(water)
     settings, unit = water.swashline, metres_per_unit(scene)
     mode = settings.mode if settings.sea else "SIMULATED"
@@ -113,11 +115,11 @@ def read_scene(water: Any, scene: Any) -> SceneReading:
     roles = dict.fromkeys(obstacles_of(water), "OBSTACLE") | {
         item: item.swashline_body.role for item in linked(settings.bodies)
     }
-    paints = tuple(filter(None, (settings.friction_attribute, settings.calm_attribute)))
+    paints = settings.friction_attribute, settings.calm_attribute
     ground = Triangles(np.zeros((0, 3)), np.zeros((0, 3), np.int32), dict.fromkeys(paints, np.zeros(0)))
     with own_motion(list(roles)), sampler(scene, terrain + list(roles), frames[0]) as copy:
         if terrain:
-            ground = triangles_of(copy, terrain, to_water, paints)
+            ground = triangles_of(copy, terrain, to_water, tuple(filter(None, paints)))
         bodies = _bodies(copy, roles, to_water, frames, unit)
     calms = [
         (body, item.swashline_body.wave_scale) for body, item in zip(bodies, roles, strict=True) if body.role == "CALM"
@@ -125,23 +127,31 @@ def read_scene(water: Any, scene: Any) -> SceneReading:
     # A calm sea that lies under all the ground is none.
     lowest = ground.points[:, 2].min() if terrain else -np.inf
     has_sea = settings.sea and bool(sea.size or lowest < controls["tide"].max())
-    seabed, surroundings, as_modelled = ground_under(
-        ground.points, ground.corners, layout, sea.size or settings.scale, has_sea
-    )
-    if not settings.sea:
-        controls["tide"] = np.array([min(float(seabed.heights.min()) - settings.scale, 0.0)])
-    setup = Setup(
-        seabed,
-        sea,
+    with_sea, scale = settings.sea, settings.scale
+    factors = {"friction": settings.painted_friction, "wave_height": settings.painted_wave_scale}
+    painted = {name: (paint, factors[name]) for name, paint in zip(factors, paints, strict=True) if paint}
+    plain = dict(
         mode=mode,
         fps=scene.render.fps / scene.render.fps_base,
         first_frame=frames[0],
         warm_up=min(settings.warm_up * (sea.main.period if settings.sea else 1), 3600),
         loop_frames=len(frames) * settings.loop,
         drops=settings.spray_particles * (settings.spray and mode == "SIMULATED"),
-        controls=controls,
-        maps=_maps(settings, ground, calms, layout),
         bodies=[body for body in bodies if body.role != "CALM"],
         **fed_values(Setup, settings, unit),
     )
-    return SceneReading(setup, surroundings, as_modelled, has_sea)
+
+    def finish() -> SceneReading:
+        seabed, surroundings, as_modelled = ground_under(
+            ground.points, ground.corners, layout, sea.size or scale, has_sea
+        )
+        if not with_sea:
+            controls["tide"] = np.array([min(float(seabed.heights.min()) - scale, 0.0)])
+        setup = Setup(seabed, sea, controls=controls, maps=_maps(painted, scale, ground, calms, layout), **plain)
+        return SceneReading(setup, surroundings, as_modelled, has_sea)
+
+    return finish
+
+
+def read_scene(water: Any, scene: Any) -> SceneReading:
+    return gather_scene(water, scene)()

@@ -1,13 +1,12 @@
-"""Where a water's bakes lie, and who may delete them.
+"""Where a water's bakes lie, and whose they are.
 
-Each bake has a folder of its own, and a note in it of the water and the .blend that made it. Only
-they delete it. Save As gives the new file its own hard-linked copy.
+Each bake has a folder of its own, with a note of the water and the .blend that own it. Only they delete it, and only
+when the artist asks. A file that needs another's bake gets a copy.
 """
 
+import filecmp
 import os
 import secrets
-import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,23 +14,25 @@ from typing import Any
 import bpy
 
 from ...kernels.compute.code_cache import cache_root
-from ...sim.bake.folder import JOB_FILE, OWNER_FILE, delete_bake, own_files
+from ...sim.bake.folder import JOB_FILE, OWNER_FILE, copy_bake, delete_bake
 from ...sim.bake.frame_format import frame_path
-from ...sim.bake.job import Job
 from ...sim.core.errors import InputError
 from ..datablocks.water_object import folder_of
 
+LONGEST_NAME = 40  # of a folder, since Windows allows a path 260 characters
+MOVED_FILE = "moved.txt"  # left in an unsaved file's bake when the bake moves, for an autosave to follow
 
-def _root(water: Any, blend: str) -> Path:
-    given = water.swashline.cache_dir.replace("\\", "/") or "//swashline_cache"
+
+def _resolved(given: str, blend: str) -> Path:
+    given = given.replace("\\", "/") or "//swashline_cache"
     if not given.startswith("//"):
         return Path(given).expanduser().absolute()
     # Blender empties its temporary folder when it quits, and an autosave would then lose its bake.
     return Path(os.path.normpath(Path(blend).parent / given[2:])) if blend else cache_root() / "unsaved"
 
 
-def new_folder(water: Any, blend: str) -> Path:
-    return _root(water, blend) / f"{bpy.path.clean_name(water.name)}_{secrets.token_hex(4)}"
+def root_of(water: Any, blend: str) -> Path:
+    return _resolved(water.swashline.cache_dir, blend)
 
 
 def _relative(path: Path | str, start: Path | str) -> str | None:
@@ -41,29 +42,83 @@ def _relative(path: Path | str, start: Path | str) -> str | None:
         return None
 
 
-def owner_note(water: Any, folder: Path, blend: str) -> str:
+def _owner_note(water: Any, folder: Path, blend: str) -> str:
     place = (_relative(blend, folder) or blend) if blend else f"unsaved in process {os.getpid()}"
     return f"{water.swashline.identity}\n{place}\n"
 
 
-def owns(water: Any, folder: Path, blend: str | None = None) -> bool:
-    note = folder / OWNER_FILE
-    return note.is_file() and note.read_text(encoding="utf-8") == owner_note(
-        water, folder, bpy.data.filepath if blend is None else blend
-    )
+def _read_note(folder: Path) -> str:
+    try:
+        return (folder / OWNER_FILE).read_text(encoding="utf-8")
+    except (OSError, ValueError):
+        return ""
 
 
-def owned_folders(water: Any) -> list[Path]:
-    """Its bake, and any that it has started since."""
-    root, playing = _root(water, bpy.data.filepath), folder_of(water)
-    found = {note.parent for note in root.glob(f"*/{OWNER_FILE}")} | ({playing} if playing else set())
-    return sorted(folder for folder in found if owns(water, folder))
+def owns(water: Any, folder: Path, blend: str) -> bool:
+    return _read_note(folder) == _owner_note(water, folder, blend)
 
 
-def jobs_in(folders: list[Path]) -> Iterator[Job]:
-    for folder in folders:
-        with suppress(InputError):
-            yield Job.load(folder / JOB_FILE)
+def sibling(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name.rpartition('_')[0]}_{secrets.token_hex(4)}")
+
+
+def new_folder(water: Any, blend: str) -> Path:
+    """With its owner's note, which comes first so that nothing in it is ever stranded."""
+    folder = sibling(root_of(water, blend) / f"{bpy.path.clean_name(water.name)[:LONGEST_NAME]}_")
+    try:
+        folder.mkdir(parents=True)
+        (folder / OWNER_FILE).write_text(_owner_note(water, folder, blend), encoding="utf-8")
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder.parent} ({error.strerror}). Choose another cache folder, or mend this one."
+        ) from error
+    settings = water.swashline
+    settings.cache_history = "\n".join(dict.fromkeys([*settings.cache_history.splitlines(), settings.cache_dir]))
+    return folder
+
+
+def folders_in(water: Any, root: Path) -> list[Path]:
+    """This water's bakes there, whichever file owns them."""
+    folders = (note.parent for note in root.glob(f"*/{OWNER_FILE}"))
+    return sorted(folder for folder in folders if _read_note(folder).startswith(f"{water.swashline.identity}\n"))
+
+
+def owned_folders(water: Any, blend: str) -> list[Path]:
+    """In every cache folder that the water has used."""
+    settings, playing = water.swashline, folder_of(water)
+    roots = {_resolved(given, blend) for given in (settings.cache_dir, *settings.cache_history.splitlines())}
+    roots |= {playing.parent} if playing else set()
+    return sorted(folder for root in roots for folder in folders_in(water, root) if owns(water, folder, blend))
+
+
+def _same_job(first: Path, second: Path) -> bool:
+    with suppress(OSError):
+        return filecmp.cmp(first / JOB_FILE, second / JOB_FILE)
+    return False
+
+
+def own_copy(water: Any, folder: Path, blend: str) -> Path:
+    """A folder with this bake that `blend` owns: the same one, a copy made earlier, or a new copy."""
+    if owns(water, folder, blend):
+        return folder
+    ours = (one for one in folders_in(water, root_of(water, blend)) if owns(water, one, blend))
+    copy = next((one for one in ours if _same_job(folder, one)), None) or new_folder(water, blend)
+    copy_bake(folder, copy)
+    return copy
+
+
+def adopt(water: Any, folder: Path) -> Path:
+    """The open file's own copy of a bake. One that was waiting for the file's first save is moved."""
+    copy = own_copy(water, folder, bpy.data.filepath)
+    if copy != folder and owns(water, folder, ""):
+        (folder / MOVED_FILE).write_text(str(copy), encoding="utf-8")
+        delete_bake(folder)
+    return copy
+
+
+def moved_to(folder: Path) -> Path | None:
+    note = folder / MOVED_FILE
+    return Path(note.read_text(encoding="utf-8")) if note.is_file() else None
 
 
 def point_at(water: Any, folder: Path, blend: str) -> None:
@@ -77,31 +132,3 @@ def point_at(water: Any, folder: Path, blend: str) -> None:
     for image, path in (paths | {bake.folder_link: folder}).items():
         relative = portable and _relative(path, Path(blend).parent)
         image.filepath = f"//{relative}" if relative else str(path)
-
-
-def follow_save(water: Any, target: str) -> Path | None:
-    """Before the file is saved as `target`, give that file a bake of its own. Returns the old folder."""
-    old, folder = bpy.data.filepath, folder_of(water)
-    if not folder or not folder.is_dir() or (old and Path(old) == Path(target)):
-        return None
-    copy = new_folder(water, target)
-    copy.mkdir(parents=True)
-    for path in own_files(folder):
-        if path.suffix in (".exr", ".npz"):  # these are only ever replaced, never written into
-            try:
-                os.link(path, copy / path.name)
-            except OSError:
-                shutil.copyfile(path, copy / path.name)
-    (copy / OWNER_FILE).write_text(owner_note(water, copy, target), encoding="utf-8")
-    point_at(water, copy, old or target)  # Blender carries relative paths from the old file to the new
-    return folder
-
-
-def settle_save(water: Any, previous: Path, was_unsaved: bool) -> None:
-    """After saving: a mere copy leaves this file its old bake; a first save empties the waiting room."""
-    copies = [folder for folder in owned_folders(water) if folder != previous]
-    if bpy.data.filepath and copies:
-        if was_unsaved and owns(water, previous, ""):
-            delete_bake(previous)
-    else:
-        point_at(water, previous, bpy.data.filepath)

@@ -1,5 +1,7 @@
 """Starting, playing and freeing a water's bake."""
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,48 +10,81 @@ import numpy as np
 
 from ...sim.bake.cache import Cache
 from ...sim.bake.fingerprint import fingerprint
-from ...sim.bake.folder import OWNER_FILE, delete_bake, read_poses
+from ...sim.bake.folder import JOB_FILE, copy_bake, delete_bake, read_poses
 from ...sim.bake.frame_format import SURFACE_LAYERS, frame_path
 from ...sim.bake.job import Job
+from ...sim.core.errors import InputError
 from ...sim.core.versions import MODEL, NewerFormatError
 from ...sim.playback.timeline import ocean_of
+from ...sim.scene.setup import Setup
 from ..datablocks import water_object, wet_ground
-from ..datablocks.floats import key_floats, unkey_floats
+from ..datablocks.floats import floats_of, key_floats, unkey_floats
 from ..datablocks.sync import stop_playback, sync_water
 from ..datablocks.water_object import folder_of, timing_of
 from ..reading.placement import frame_range
 from ..reading.read_scene import SceneReading, read_scene
 from ..settings.migrations import layout_text
-from .bake_folders import jobs_in, new_folder, owned_folders, owner_note, point_at
-from .sessions import sessions
+from .bake_folders import folders_in, new_folder, own_copy, owns, point_at, root_of
+from .sessions import forget
 from .worker import expose_openimageio
 
 
+def _reusable(water: Any, reading: SceneReading, frames: int) -> Job | None:
+    """The best bake of this scene to play or to continue. Its job may be shorter or longer than `frames`."""
+    blend, playing, found = bpy.data.filepath, folder_of(water), []
+    for folder in folders_in(water, root_of(water, blend)):
+        with suppress(InputError):
+            job, owned = Job.load(folder), owns(water, folder, blend)
+            if reading.matches(job.setup, min(job.frames, frames)):
+                whole = job.frames >= frames and replace(job, frames=frames).is_finished()
+                if job.setup.model == MODEL or (whole and owned):  # another release's water is never added to
+                    rank = whole, owned, whole and folder == playing, (folder / JOB_FILE).stat().st_mtime
+                    found.append((rank, job))
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _extended(water: Any, job: Job, setup: Setup, frames: int) -> Job:
+    longer = replace(job, setup=setup, frames=frames)
+    try:
+        longer.save()
+    except InputError:  # its job is open in another program, so a copy of it goes on
+        longer = replace(longer, folder=new_folder(water, bpy.data.filepath))
+        copy_bake(job.folder, longer.folder, with_job=False)
+        longer.save()
+    return longer
+
+
 def write_job(water: Any, scene: Any) -> tuple[Job, SceneReading]:
-    """A job in a new folder, or in that of a bake which it continues."""
+    """A job for the scene's frames. One on disk is only ever lengthened, so its frames stay true to it."""
     expose_openimageio()
-    reading = read_scene(water, scene)
-    setup, frames = reading.setup, len(frame_range(water, scene))
-    job = Job(new_folder(water, bpy.data.filepath), setup, frames)
-    for old in jobs_in(owned_folders(water)):
-        if old.folder.parent != job.folder.parent or not reading.matches(old.setup, old.frames):
-            continue
-        if old.setup.model == setup.model:
-            job = Job(old.folder, setup, frames, old.stamp, old.layers)
-        elif frames <= old.frames == old.sound_frames():  # another release's water is kept, but never added to
-            return old, reading.with_setup(old.setup)
-    job.save()
-    (job.folder / OWNER_FILE).write_text(owner_note(water, job.folder, bpy.data.filepath), encoding="utf-8")
-    return job, reading
+    reading, frames = read_scene(water, scene), len(frame_range(water, scene))
+    if not (job := _reusable(water, reading, frames)):
+        job = Job(new_folder(water, bpy.data.filepath), reading.setup, frames)
+        job.save()
+        return job, reading
+    job = replace(job, folder=own_copy(water, job.folder, bpy.data.filepath))
+    if job.frames < frames:
+        return _extended(water, job, reading.setup, frames), reading
+    return replace(job, frames=frames), reading if job.setup.model == MODEL else reading.with_setup(job.setup)
 
 
 def _detach(water: Any) -> None:
     bake = water.swashline.bake
     images = [image for image in (bake.folder_link, *(slot.image for slot in bake.images)) if image]
     bake.images.clear()
+    bake.floats.clear()
+    unkey_floats(water)
     bake.frames = 0
     bpy.data.batch_remove(images)
-    sessions.pop(water.session_uid, None)
+    forget(water)
+
+
+def _floats_in(water: Any, setup: Setup) -> list[Any]:
+    """The object for each of a bake's floats: by name, or if only names have changed, in order."""
+    floating, names = floats_of(water), [body.name for body in setup.with_role("FLOAT")]
+    unnamed = [item for item in floating if item.name not in names]
+    by_name = {item.name: item for item in floating}
+    return [by_name.get(name) or (unnamed.pop(0) if len(floating) == len(names) else None) for name in names]
 
 
 def attach(water: Any, job: Job, reading: SceneReading, frames: int) -> None:
@@ -66,17 +101,10 @@ def attach(water: Any, job: Job, reading: SceneReading, frames: int) -> None:
     bake.looped, bake.fingerprint = bool(setup.loop_frames), fingerprint(setup, frames)
     bake.model = setup.model
     bake.layout = layout_text(layout)
+    for item in _floats_in(water, setup):
+        bake.floats.add().object = item
     sync_water(water, reading, ocean_of(setup))
     retime(water)
-
-
-def finish(water: Any, job: Job, reading: SceneReading) -> None:
-    """Only now that the new bake is whole do older ones go. Another release's stay, since they cannot be made again."""
-    folders = owned_folders(water)
-    older = set(folders) - {job.folder, *(old.folder for old in jobs_in(folders) if old.setup.model != MODEL)}
-    attach(water, job, reading, job.frames)
-    for folder in older:
-        delete_bake(folder)
 
 
 def retime(water: Any) -> None:
@@ -88,15 +116,20 @@ def retime(water: Any) -> None:
         key_floats(water, poses, timing_of(water).scene_frames(len(poses)), bake.looped)
 
 
-def free(water: Any) -> Path | None:
-    """Go back to live water. Returns the bake's folder if it was another file's, and so is kept."""
-    playing, owned = folder_of(water), owned_folders(water)
+def switch_to(water: Any, scene: Any, folder: Path) -> None:
+    expose_openimageio()
+    job = Job.load(folder)
+    if not (frames := job.sound_frames()):
+        raise InputError(f"{folder.name} has no frames to play yet. Give the water its settings, and press Bake.")
+    attach(water, job, read_scene(water, scene).with_setup(job.setup), frames)
+
+
+def free(water: Any) -> list[Path]:
+    """Go back to live water, and delete the bake if it is this file's. Returns the files that are in use."""
+    playing = folder_of(water)
     stop_playback(water)
     _detach(water)
-    unkey_floats(water)
-    for folder in owned:
-        delete_bake(folder)
-    return playing if playing and playing not in owned and playing.exists() else None
+    return delete_bake(playing) if playing and owns(water, playing, bpy.data.filepath) else []
 
 
 def cache_of(water: Any) -> Cache:

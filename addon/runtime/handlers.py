@@ -1,14 +1,13 @@
 """Connects the waters to Blender's events."""
 
+import sys
 import threading
 import time
-from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from ...sim.core.errors import USER_ERRORS
 from ..datablocks import children, water_object
 from ..datablocks.floats import release
 from ..datablocks.migrations import is_behind, upgrade_file
@@ -16,14 +15,15 @@ from ..datablocks.sync import apply_display
 from ..reading.evaluate import CONSTRAINT, SAMPLER
 from ..settings.migrations import is_newer, migrate
 from ..settings.properties import waters
-from . import bakes, playback, precompile
-from .bake_folders import follow_save, settle_save
+from . import bakes, playback, precompile, saving
 from .change_detection import display_changed, is_current, note_edits
-from .sessions import complain, forget_missing, on_main_thread, session_of, sessions
+from .sessions import forget_all, forget_missing, on_main_thread, session_of, sessions
+from .start_up import cancel_start_ups, under_way
 
 SETTLING = 0.35  # seconds without an edit before the water is simulated again
+POLLING = 0.05  # seconds between looks at a start-up
+WATCHER = "SWASHLINE_OT_watch_start"
 BUFFER_FRAMES = 4  # Blender would otherwise keep every frame that it has played, and fresh memory is slow
-_saving: list[tuple[Any, Path, bool]] = []
 _played = 0
 _render_waits = threading.Event()
 
@@ -49,13 +49,13 @@ def _apply_display(water: Any) -> None:
             bakes.retime(water)
 
 
-def update(scene: Any) -> None:
+def update(scene: Any, wait: bool = True) -> None:
     """Show the current frame on every live water."""
     _adopt_waters()
     for water in waters(scene.objects):
         _apply_display(water)
         if not water.swashline.bake.frames and precompile.ready():
-            playback.show(water, scene)
+            playback.show(water, scene, wait=wait)
 
 
 def _settled() -> float | None:
@@ -65,17 +65,43 @@ def _settled() -> float | None:
         precompile.redraw()
         return SETTLING
     if not rendering:
-        update(scene)
-    for water in waters(scene.objects):
-        playback.refresh(water, scene)
+        update(scene, wait=False)
+    now = [playback.refresh(water, scene, wait=rendering) for water in waters(scene.objects)]
     precompile.redraw()
-    return None
+    if under_way():
+        _watch_start_ups()
+    return POLLING if any(session.start_up for session in now) else None
+
+
+def _watch_start_ups() -> None:
+    """Their threads run within a modal operator, which lasts until the last has ended."""
+    windows = bpy.context.window_manager.windows
+    if windows and not any(operator.bl_idname == WATCHER for window in windows for operator in window.modal_operators):
+        with bpy.context.temp_override(window=windows[0]):
+            bpy.ops.swashline.watch_start("INVOKE_DEFAULT")
+
+
+def _update_for_frame(scene: Any) -> None:
+    """A script or a render needs the water at once. The artist's own playing and scrubbing can go without."""
+    by_script = sys._getframe(1).f_back is not None
+    wait = by_script or bpy.app.background or not on_main_thread() or bpy.app.is_job_running("RENDER")
+    update(scene, wait)
+    if under_way() and on_main_thread() and not bpy.app.timers.is_registered(_settled):
+        update_soon()
 
 
 def update_soon() -> None:
     if bpy.app.timers.is_registered(_settled):
         bpy.app.timers.unregister(_settled)
     bpy.app.timers.register(_settled, first_interval=SETTLING)
+
+
+def start_again(water: Any, scene: Any, wait: bool) -> None:
+    """Show a water that has become live, or that was held."""
+    wait = wait or bpy.app.background
+    playback.refresh(water, scene, wait, confirmed=True)
+    playback.show(water, scene, wait=wait)
+    update_soon()
 
 
 def _await_edits() -> None:
@@ -93,7 +119,7 @@ def _before_frame(scene: Any, graph: Any = None) -> None:
         return
     if not on_main_thread():
         _await_edits()
-    update(scene)
+    _update_for_frame(scene)
     _played += 1
     if _played % BUFFER_FRAMES == 0 and not bpy.app.is_job_running("RENDER"):
         for water in waters(scene.objects):
@@ -105,7 +131,7 @@ def _before_frame(scene: Any, graph: Any = None) -> None:
 @persistent
 def _after_frame(scene: Any, graph: Any) -> None:
     if SAMPLER not in scene and graph.mode == "VIEWPORT" and note_edits(scene, graph, playing=True):
-        update(scene)
+        _update_for_frame(scene)
 
 
 @persistent
@@ -126,6 +152,12 @@ def _after_edit(scene: Any, graph: Any) -> None:
 
 
 @persistent
+def _render_begins(scene: Any, graph: Any = None) -> None:
+    if any(session.held for session in sessions.values()):
+        update_soon()  # the render then waits for it
+
+
+@persistent
 def _before_render(scene: Any, graph: Any = None) -> None:
     precompile.wait()
     for water in waters(scene.objects):
@@ -137,8 +169,9 @@ def _before_render(scene: Any, graph: Any = None) -> None:
 
 @persistent
 def _start_afresh(*_: Any) -> None:
-    sessions.clear()
+    forget_all()
     _adopt_waters()
+    saving.after_load()
     upgrade_file()  # a file may have the groups and no water
     update_soon()
 
@@ -147,37 +180,38 @@ def _start_afresh(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     """The meshes may have gone back to another setup's."""
     for session in sessions.values():
-        session.signature, session.fingerprint, session.display = None, "", None
+        session.signature = session.made_from = session.display = None
+    saving.find_bakes()
     update_soon()
 
 
 @persistent
 def _before_save(target: str, *_: Any) -> None:
-    for water in waters(bpy.data.objects):
-        try:
-            if target and (previous := follow_save(water, target)):
-                _saving.append((water, previous, not bpy.data.filepath))
-        except USER_ERRORS as error:
-            complain(water, error)
+    saving.before_save(target)
 
 
 @persistent
-def _after_save(*_: Any) -> None:
-    while _saving:
-        settle_save(*_saving.pop())
+def _after_save(target: str, *_: Any) -> None:
+    saving.after_save(target, succeeded=True)
+
+
+@persistent
+def _after_failed_save(target: str, *_: Any) -> None:
+    saving.after_save(target, succeeded=False)
 
 
 _HANDLERS = (
     ("frame_change_pre", _before_frame),
     ("frame_change_post", _after_frame),
     ("depsgraph_update_post", _after_edit),
+    ("render_init", _render_begins),
     ("render_pre", _before_render),
     ("load_post", _start_afresh),
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),
     ("save_pre", _before_save),
     ("save_post", _after_save),
-    ("save_post_fail", _after_save),
+    ("save_post_fail", _after_failed_save),
 )
 
 
@@ -191,4 +225,5 @@ def detach() -> None:
         getattr(bpy.app.handlers, name).remove(handler)
     if bpy.app.timers.is_registered(_settled):
         bpy.app.timers.unregister(_settled)
-    sessions.clear()
+    forget_all()
+    cancel_start_ups()

@@ -1,12 +1,15 @@
 """Keeps each live water's simulation running, and shows its frames."""
 
+import math
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...sim.bake.fingerprint import fingerprint
 from ...sim.bake.job import Job
 from ...sim.core.errors import USER_ERRORS, InputError
+from ...sim.core.progress import Watch
 from ...sim.playback.player import Player
 from ...sim.playback.snapshot import Snapshot
 from ...sim.playback.timeline import Timeline
@@ -14,50 +17,115 @@ from ..datablocks import meshes, wet_ground
 from ..datablocks.floats import pose_floats
 from ..datablocks.sync import sync_water
 from ..datablocks.water_object import folder_of
-from ..reading.read_scene import SceneReading, read_scene
+from ..reading.placement import layout_of
+from ..reading.read_scene import SceneReading, gather_scene
+from ..settings.properties import why_read_only
 from .change_detection import signature
 from .sessions import Session, busy, complain, on_main_thread, session_of
+from .start_up import StartUp
+
+ASKS_FIRST = 4_000_000  # vertices. Blender itself stalls for seconds while it takes in a larger mesh
 
 
-def _is_stale(water: Any, reading: SceneReading) -> bool:
-    bake = water.swashline.bake
-    if bake.model == reading.setup.model:
-        return bool(fingerprint(reading.setup, bake.frames) != bake.fingerprint)
-    try:
-        return not reading.matches(Job.load(folder_of(water) or Path()).setup, bake.frames)
-    except InputError:  # only the frames have been copied here, so there is no telling
-        return False
+class _Started(NamedTuple):
+    reading: SceneReading
+    stale_bake: bool = False
+    player: Player | None = None
+    made_from: tuple[str, str] | None = None  # the setup's fingerprint, and the choice of device
+    is_new: bool = False
 
 
-def _reconsider(water: Any, scene: Any, session: Session) -> None:
-    settings, bake = water.swashline, water.swashline.bake
-    session.reading = reading = read_scene(water, scene)
-    setup = reading.setup
-    if bake.frames:
-        session.player, session.fingerprint = None, ""
-        session.stale_bake = _is_stale(water, reading)
-    elif (fingerprint(setup), settings.device) != (session.fingerprint, session.device_choice) or not session.player:
-        session.player = session.shown = None  # frees the old memory first
-        timeline = Timeline(setup, settings.device.lower())
-        sync_water(water, reading, timeline.ocean)
-        session.player, session.fingerprint, session.device_choice = (
-            Player(timeline),
-            fingerprint(setup),
-            settings.device,
-        )
+def _checking_bake(water: Any, finish: Callable[[], SceneReading]) -> Callable[[Watch], _Started]:
+    bake, folder = water.swashline.bake, folder_of(water) or Path()
+    model, frames, baked = bake.model, bake.frames, bake.fingerprint
+
+    def work(watch: Watch) -> _Started:
+        reading = finish()
+        if model == reading.setup.model:
+            return _Started(reading, fingerprint(reading.setup, frames) != baked)
+        try:
+            return _Started(reading, not reading.matches(Job.load(folder).setup, frames))
+        except InputError:  # only the frames have been copied here, so there is no telling
+            return _Started(reading)
+
+    return work
 
 
-def refresh(water: Any, scene: Any) -> Session:
-    """Bring the session up to date with the scene. A failure is kept in `error`, not raised."""
+def _starting(water: Any, finish: Callable[[], SceneReading], frame: float | None) -> Callable[[Watch], _Started]:
+    """It takes the session's player, to keep if nothing has changed and otherwise to free first."""
+    session, choice = session_of(water), water.swashline.device.lower()
+    players, old = [session.player], session.made_from
+
+    def work(watch: Watch) -> _Started:
+        reading, player = finish(), players.pop()
+        made_from = fingerprint(reading.setup), choice
+        if player and made_from == old:
+            return _Started(reading, False, player, made_from)
+        device, player = player and player.timeline.device, None  # which keeps a GPU's context open meanwhile
+        watch("Laying out the cells", 0.0)
+        player = Player(Timeline(reading.setup, choice))
+        del device
+        if frame is not None:
+            player.prepare(frame, watch)
+        return _Started(reading, False, player, made_from, is_new=True)
+
+    return work
+
+
+def _take(water: Any, session: Session, started: _Started) -> None:
+    if started.player and started.is_new:
+        session.shown = None
+        sync_water(water, started.reading, started.player.timeline.ocean)
+    session.reading, session.stale_bake, session.player, session.made_from, _ = started
+    session.differences.clear()
+
+
+def hold(water: Any, reason: str) -> None:
+    """Leave a water as it is until its scene changes, the artist presses Start, or a render or a script needs it."""
+    session = session_of(water)
+    if session.start_up:
+        session.start_up.cancelled = True
+    session.start_up, session.player, session.held, session.error = None, None, True, reason
+
+
+def _begin(water: Any, scene: Any, session: Session, wait: bool, confirmed: bool) -> None:
+    if session.start_up:
+        session.start_up.cancelled = True
+    session.start_up, session.held, session.error = None, False, ""
+    if reason := why_read_only(water):
+        raise InputError(reason)
+    finish, layout, baked = gather_scene(water, scene), layout_of(water, scene), water.swashline.bake.frames
+    if not (wait or confirmed or baked) and math.prod(layout.mesh_shape) > max(ASKS_FIRST, len(water.data.vertices)):
+        hold(water, f"{layout.shape[1]} by {layout.shape[0]} cells will be slow. Check the Cell Size, or press Start.")
+        return
+    work = _checking_bake(water, finish) if baked else _starting(water, finish, None if wait else scene.frame_current)
+    session.player = None
+    if wait:
+        _take(water, session, work(lambda doing, share: None))
+    else:
+        session.start_up = StartUp(work)
+
+
+def refresh(water: Any, scene: Any, wait: bool = True, confirmed: bool = False) -> Session:
+    """Bring the session up to date with the scene. A failure is kept in `error`, not raised.
+
+    Without `wait`, a start-up goes on in the background, and a later call takes it in.
+    """
     session = session_of(water)
     with busy:
-        if on_main_thread() and (now := signature(water, scene)) != session.signature:
-            session.signature, session.error = now, ""
-            try:
-                _reconsider(water, scene, session)
-            except USER_ERRORS as error:
-                session.player, session.reading, session.stale_bake = None, None, True
-                complain(water, error)
+        if not on_main_thread():
+            return session
+        try:
+            now = signature(water, scene)
+            if now != session.signature or (session.held and (wait or confirmed)):
+                session.signature = now
+                _begin(water, scene, session, wait, confirmed)
+            if (start_up := session.start_up) and (wait or start_up.result.done()):
+                session.start_up = None
+                _take(water, session, start_up.result.result())
+        except USER_ERRORS as error:
+            session.player, session.reading, session.stale_bake = None, None, True
+            complain(water, error)
     return session
 
 
@@ -69,9 +137,9 @@ def snapshot_at(water: Any, scene: Any, frame: float) -> Snapshot:
         return session.player.at(frame)
 
 
-def show(water: Any, scene: Any, again: bool = False) -> None:
+def show(water: Any, scene: Any, again: bool = False, wait: bool = True) -> None:
     """Put the scene's current frame on a live water's mesh."""
-    session, frame, settings = refresh(water, scene), scene.frame_current_final, water.swashline
+    session, frame, settings = refresh(water, scene, wait), scene.frame_current_final, water.swashline
     if not session.player or (frame == session.shown and not again) or water.mode == "EDIT":
         return
     setup, started = session.player.timeline.setup, time.perf_counter()

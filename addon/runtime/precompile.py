@@ -38,7 +38,7 @@ def wait() -> None:
 def stop() -> None:
     global _worker
     if _worker and _worker.running:
-        _worker.stop()
+        _worker.kill()
     _worker = None
 
 

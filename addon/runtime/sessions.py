@@ -8,6 +8,7 @@ import bpy
 
 from ...sim.playback.player import Player
 from ..reading.read_scene import SceneReading
+from .start_up import StartUp
 
 busy = threading.RLock()  # renders call from a thread of their own
 
@@ -19,14 +20,16 @@ class Session:
     signature: Any = None
     edits: int = 0  # to the meshes and objects that it depends on
     reading: SceneReading | None = None
-    fingerprint: str = ""
     player: Player | None = None
-    device_choice: str = ""
+    made_from: tuple[str, str] | None = None  # the player's fingerprint, and the choice of device
+    start_up: StartUp | None = None
+    held: bool = False  # it waits for the artist to press Start
     shown: float | None = None
     error: str = ""
     stale_bake: bool = False
     display: Any = None
     seconds: list[float] = field(default_factory=list)  # that the last frames took
+    differences: dict[Any, list[str]] = field(default_factory=dict)  # of each earlier bake from the reading
 
 
 sessions: dict[int, Session] = {}
@@ -46,8 +49,22 @@ def complain(water: Any, error: Exception) -> None:
     print(f"Swashline: '{water.name}': {error}", flush=True)
 
 
+def _close(session: Session | None) -> None:
+    if session and session.start_up:
+        session.start_up.cancelled = True
+
+
+def forget(water: Any) -> None:
+    _close(sessions.pop(water.session_uid, None))
+
+
+def forget_all() -> None:
+    while sessions:
+        _close(sessions.popitem()[1])
+
+
 def forget_missing() -> None:
     """Deleted waters give their memory back."""
     present = {item.session_uid for item in bpy.data.objects if item.users_collection}
     for key in set(sessions) - present:
-        del sessions[key]
+        _close(sessions.pop(key))

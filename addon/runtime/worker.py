@@ -1,5 +1,6 @@
 """Runs the command line in a process of its own, and follows its progress."""
 
+import ctypes
 import importlib.util
 import json
 import os
@@ -11,17 +12,7 @@ from typing import Any
 import bpy
 
 PACKAGE = __package__.rsplit(".", 2)[0]
-# The child loads this package under the same name, so that both share their compiled kernels.
-_BOOT = """
-import importlib, importlib.util, sys, types
-name, folder = sys.argv[1:3]
-for end in (at for at, letter in enumerate(name) if letter == "."):
-    sys.modules[name[:end]] = types.ModuleType(name[:end])
-spec = importlib.util.spec_from_file_location(name, folder + "/__init__.py")
-sys.modules[name] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(sys.modules[name])
-sys.exit(importlib.import_module(name + ".cli").main(sys.argv[3:]))
-"""
+IS_EXTENSION = PACKAGE.startswith("bl_ext.")
 
 
 def expose_openimageio() -> None:
@@ -30,21 +21,23 @@ def expose_openimageio() -> None:
         bpy.utils.expose_bundled_modules()
 
 
+def _library_folders() -> list[str]:
+    """Blender on Windows brings its own libraries and Visual C++ runtime, which its Python does not find by itself."""
+    if sys.platform != "win32":
+        return []
+    kernel, path = ctypes.WinDLL("kernel32"), ctypes.create_unicode_buffer(32768)
+    kernel.GetModuleHandleW.restype = ctypes.c_void_p
+    handles = filter(None, map(kernel.GetModuleHandleW, ("msvcp140.dll", "OpenImageIO.dll")))
+    files = [path.value for handle in handles if kernel.GetModuleFileNameW(ctypes.c_void_p(handle), path, len(path))]
+    return [str(Path(file).parent) for file in files]
+
+
 class Worker:
     def __init__(self, log: Path, *arguments: str) -> None:
         expose_openimageio()
-        self.log = log
-        command = [
-            sys.executable,
-            "-B",
-            "-P",
-            "-c",
-            _BOOT,
-            PACKAGE,
-            str(Path(__file__).parents[2]),
-            *arguments,
-            "--json",
-        ]
+        self.log, script = log, Path(__file__).with_name("worker_main.py")
+        libraries = os.pathsep.join(_library_folders())
+        command = [sys.executable, "-B", "-P", str(script), PACKAGE, libraries, *arguments, "--json"]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONUTF8": "1"}
         with log.open("wb") as output:
             self.process = subprocess.Popen(
@@ -72,11 +65,6 @@ class Worker:
         said = [line.strip() for line in self._last_lines() if line.strip() and not line.startswith('{"')]
         return said[-1] if said else f"The process ended with status {self.process.returncode}. Try again to resume."
 
-    def stop(self) -> None:
-        """It finishes the frame in hand and saves its place; one that is still warming up is killed."""
-        self.process.terminate()
-        try:
-            self.process.wait(10 if self.progress().get("done") else 0.5)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()

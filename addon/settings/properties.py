@@ -40,6 +40,7 @@ class SwashlineBake(bpy.types.PropertyGroup):
     images: CollectionProperty(type=SwashlineImage)
     # An image that is never shown, whose path is the folder. Of a sequence, blender-asset-tracer 2 packs one file.
     folder_link: PointerProperty(type=bpy.types.Image)
+    floats: CollectionProperty(type=SwashlineLink)  # in the order of the bake's poses
     stamp: IntProperty()
     first_frame: IntProperty()
     frames: IntProperty()
@@ -65,6 +66,7 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     identity: StringProperty(description="Tells a water from its duplicates")
     terrain: CollectionProperty(type=SwashlineLink)
     nodes_build: StringProperty(description="The build of Swashline that last upgraded its nodes")
+    cache_history: StringProperty(description="Every cache folder that it has baked to, one a line")
     waves: CollectionProperty(type=SwashlineWave)
     bodies: CollectionProperty(type=SwashlineLink)
     obstacles: PointerProperty(
@@ -95,8 +97,18 @@ def is_water(item: Any) -> bool:
 
 
 def waters(objects: Any) -> list[Any]:
-    """Those that this file can change. A linked water plays its bake, which needs no help."""
-    return [item for item in objects if is_water(item) and not item.library]
+    """Those that this file can change. One from a library plays its bake, which needs no help."""
+    return [item for item in objects if is_water(item) and not why_read_only(item)]
+
+
+def why_read_only(water: Any) -> str:
+    """Empty if it is this file's own."""
+    source = water.override_library.reference if water.override_library else water
+    library = (source and source.library) or water.data.library
+    if not (library or water.override_library):
+        return ""
+    place = bpy.path.basename(library.filepath) if library else "a library"
+    return f"'{water.name}' comes from {place}. Change it and bake it in that file, and it will play here."
 
 
 def linked(links: Any) -> list[Any]:

@@ -3,11 +3,18 @@
 from typing import Any, ClassVar
 
 from ...sim.core.errors import USER_ERRORS
-from ..settings.properties import waters
+from ..settings.properties import is_water, waters, why_read_only
+
+
+def why_not_active(context: Any) -> str:
+    """If the active object is a water that this file cannot change."""
+    return why_read_only(context.active_object) if is_water(context.active_object) else ""
 
 
 def water_in(context: Any) -> Any:
     """The active water; failing that a selected one, or the scene's only one."""
+    if why_not_active(context):
+        return None
     for found in (
         waters(filter(None, [context.active_object])),
         waters(context.selected_objects),
@@ -39,5 +46,5 @@ class Action:
 class WaterAction(Action):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("Select a Swashline water")  # type: ignore[attr-defined]
+        cls.poll_message_set(why_not_active(context) or "Select a Swashline water")  # type: ignore[attr-defined]
         return water_in(context) is not None

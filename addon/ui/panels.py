@@ -2,8 +2,6 @@
 
 import math
 import statistics
-import textwrap
-from collections.abc import Iterable
 from functools import cache
 from typing import Any, ClassVar
 
@@ -18,35 +16,14 @@ from ..datablocks.migrations import offered_groups
 from ..reading.placement import frame_range, layout_of
 from ..runtime import bakes, precompile
 from ..runtime.baking import running
+from ..runtime.earlier_bakes import earlier_bakes
 from ..runtime.sessions import session_of
 from ..settings import table
-from ..settings.setting import Setting
-from .actions import water_in
+from .actions import water_in, why_not_active
+from .widgets import draw_bake, draw_settings, say, size_text
 
 BAKE_BYTES = 5  # for each vertex of a frame; typical of a coast
 _gpu_note = cache(why_no_gpu)
-
-
-def _fields(layout: Any, owner: Any, rows: Iterable[Setting]) -> None:
-    column = layout.column()
-    for row in rows:
-        if row.shown(owner):
-            (column.row() if row.drawn(owner).get("expand") else column).prop(owner, row.name, **row.drawn(owner))
-
-
-def _say(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
-    column = layout.column(align=True)
-    column.alert = icon == "ERROR"
-    width = max(
-        int((context.region.width if context.region else 300) / (7.4 * context.preferences.system.ui_scale or 7.4)) - 6,
-        20,
-    )
-    for index, line in enumerate(textwrap.wrap(text, width)):
-        column.label(text=line, icon="BLANK1" if index else icon)
-
-
-def _size(count: float) -> str:
-    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 
 
 class Sidebar:
@@ -62,17 +39,26 @@ class Main(Sidebar, bpy.types.Panel):
         row = layout.row(align=True)
         row.operator("swashline.add_water", icon="MOD_OCEAN")
         row.operator("swashline.add_demo")
+        if reason := why_not_active(context):
+            say(layout, context, reason, "LINKED")
+            return
         if water is None:
             layout.operator("swashline.add_water", text="Add Water, No Sea").sea = False
-            _say(layout, context, "Select your terrain, then press Add Water.")
+            say(layout, context, "Select your terrain, then press Add Water.")
             return
         layout.use_property_split, settings, session = True, water.swashline, session_of(water)
         layout.menu("SWASHLINE_MT_presets", icon="PRESET")
-        _fields(layout, settings, table.MAIN)
+        draw_settings(layout, settings, table.MAIN)
         if (share := precompile.progress()) is not None:
             layout.progress(factor=share, text="Preparing kernels")
+        if start_up := session.start_up:
+            row = layout.row(align=True)
+            row.progress(factor=start_up.share, text=start_up.doing)
+            row.operator("swashline.start", text="", icon="X").cancel_it = True
         if session.error:
-            _say(layout.box(), context, session.error, "ERROR")
+            say(layout.box(), context, session.error, "ERROR")
+        if session.held:
+            layout.operator("swashline.start", icon="PLAY")
         for check in render_checks.CHECKS:
             if check.found(context, water):
                 row = layout.row()
@@ -80,12 +66,14 @@ class Main(Sidebar, bpy.types.Panel):
                 row.operator("swashline.mend", text="", icon="CHECKMARK").check = check.name
         self._draw_upgrades(context)
         if session.player:
+            if note := session.player.timeline.device.note:
+                say(layout, context, note)
             self._draw_status(settings, session.player.timeline, session.seconds)
 
     def _draw_upgrades(self, context: Any) -> None:
         if groups := offered_groups():
             box = self.layout.box()
-            _say(box, context, "You edited these node groups, so they were not upgraded.")
+            say(box, context, "You edited these node groups, so they were not upgraded.")
             for group in groups:
                 box.label(text=group.name, icon="NODETREE")
                 row = box.row(align=True)
@@ -97,10 +85,8 @@ class Main(Sidebar, bpy.types.Panel):
         layout, box = timeline.setup.seabed.layout, self.layout.box().column(align=True)
         box.label(text=timeline.device.name, icon="MEMORY")
         rate = f", {1 / statistics.median(seconds):.0f} fps" if len(seconds) > 2 else ""
-        box.label(
-            text=f"{layout.shape[1]} x {layout.shape[0]} cells, {_size(memory_needed(layout, settings.mode))}{rate}",
-            icon="GRID",
-        )
+        memory = size_text(memory_needed(layout, settings.mode))
+        box.label(text=f"{layout.shape[1]} x {layout.shape[0]} cells, {memory}{rate}", icon="GRID")
 
 
 class Section(Sidebar):
@@ -127,9 +113,10 @@ class BakePanel(Section, bpy.types.Panel):
         if baking := running.get(settings.identity):
             share, text = baking.status
             layout.progress(factor=share, text=text)
+            layout.label(text=baking.worker.progress().get("device", ""), icon="MEMORY")
             layout.label(text="Esc cancels. Finished frames are kept.")
             return
-        _fields(layout, settings, table.BAKE)
+        draw_settings(layout, settings, table.BAKE)
         row = layout.row(align=True)
         row.operator("swashline.bake", icon="PHYSICS")
         row.operator("swashline.free_bake", icon="TRASH")
@@ -138,19 +125,36 @@ class BakePanel(Section, bpy.types.Panel):
             layout.label(
                 text=f"Baked frames {bake.first_frame} to {bake.first_frame + bake.frames - 1}", icon="CHECKMARK"
             )
-            _fields(layout, settings, table.BAKE_TIMING)
+            draw_settings(layout, settings, table.BAKE_TIMING)
             if session_of(water).stale_bake:
-                _say(layout, context, "The bake is out of date: the terrain or a setting has changed.", "ERROR")
+                say(layout, context, "The bake is out of date: the terrain or a setting has changed.", "ERROR")
             elif bake.model != MODEL:
-                _say(layout, context, "Another version baked this. It plays as it is, but Bake cannot add to it.")
+                say(layout, context, "Another version baked this. It plays as it is, but Bake cannot add to it.")
             if fault := bakes.fault_at(water, scene.frame_current):
-                _say(layout, context, fault, "ERROR")
+                say(layout, context, fault, "ERROR")
             return
         try:
             frames, vertices = len(frame_range(water, scene)), math.prod(layout_of(water, scene).mesh_shape)
         except USER_ERRORS:
             return  # the main panel says why
-        layout.label(text=f"{frames} frames, about {_size(BAKE_BYTES * frames * vertices)}", icon="DISK_DRIVE")
+        layout.label(text=f"{frames} frames, about {size_text(BAKE_BYTES * frames * vertices)}", icon="DISK_DRIVE")
+
+
+class EarlierBakesPanel(Section, bpy.types.Panel):
+    bl_idname, bl_label, bl_parent_id = "SWASHLINE_PT_earlier_bakes", "Earlier Bakes", "SWASHLINE_PT_bake"
+
+    def fill(self, layout: Any, context: Any, water: Any) -> None:
+        found = earlier_bakes(water)
+        for bake in found:
+            box = layout.box()
+            draw_bake(box, context, water, bake)
+            row = box.row(align=True)
+            row.operator("swashline.use_bake", icon="PLAY").folder = bake.folder.name
+            row.operator("swashline.delete_bakes", text="Delete", icon="TRASH").folder = bake.folder.name
+        if found:
+            layout.operator("swashline.delete_bakes", text=f"Delete All, {size_text(sum(bake.size for bake in found))}")
+        else:
+            layout.label(text="None")
 
 
 class SeaPanel(Section, bpy.types.Panel):
@@ -162,14 +166,14 @@ class SeaPanel(Section, bpy.types.Panel):
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
         settings = water.swashline
-        _fields(layout, settings, table.SEA_TYPE)
+        draw_settings(layout, settings, table.SEA_TYPE)
         if settings.sea_type == "LIST":
             for index, wave in enumerate(settings.waves):
                 row = layout.box().row()
-                _fields(row, wave, table.WAVE)
+                draw_settings(row, wave, table.WAVE)
                 row.operator("swashline.edit_waves", text="", icon="X").remove = index
             layout.operator("swashline.edit_waves", text="Add Wave", icon="ADD")
-        _fields(layout, settings, table.SEA)
+        draw_settings(layout, settings, table.SEA)
 
 
 class LookPanel(Section, bpy.types.Panel):
@@ -179,7 +183,7 @@ class LookPanel(Section, bpy.types.Panel):
         settings, column = water.swashline, layout.column()
         for socket in presets.look_inputs(water):
             column.prop(socket, "default_value", text=socket.name)
-        _fields(layout, settings, table.LOOK)
+        draw_settings(layout, settings, table.LOOK)
         wet = bool(settings.wet_group)
         layout.operator("swashline.wet_ground", text="Remove Wet Ground" if wet else "Add Wet Ground").remove = wet
 
@@ -188,16 +192,16 @@ class FoamPanel(Section, bpy.types.Panel):
     bl_idname, bl_label = "SWASHLINE_PT_foam", "Foam and Spray"
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
-        _fields(layout, water.swashline, table.FOAM)
+        draw_settings(layout, water.swashline, table.FOAM)
 
 
 class DomainPanel(Section, bpy.types.Panel):
     bl_idname, bl_label = "SWASHLINE_PT_domain", "Domain"
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
-        _fields(layout, water.swashline, table.DOMAIN)
+        draw_settings(layout, water.swashline, table.DOMAIN)
         if water.swashline.device == "AUTO" and _gpu_note():
-            _say(layout, context, _gpu_note())
+            say(layout, context, _gpu_note())
         layout.operator("swashline.set_terrain", text=f"Set Terrain ({len(water.swashline.terrain)} now)")
 
 
@@ -205,7 +209,7 @@ class PhysicsPanel(Section, bpy.types.Panel):
     bl_idname, bl_label = "SWASHLINE_PT_physics", "Physics"
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
-        _fields(layout, water.swashline, table.PHYSICS)
+        draw_settings(layout, water.swashline, table.PHYSICS)
 
 
 class ObjectsPanel(Section, bpy.types.Panel):
@@ -224,7 +228,7 @@ class ObjectsPanel(Section, bpy.types.Panel):
             )
             row.operator("swashline.remove_body", text="", icon="X").index = index
             if link.object and (link.object.select_get() or len(water.swashline.bodies) < 4):
-                _fields(box, link.object.swashline_body, table.BODY)
+                draw_settings(box, link.object.swashline_body, table.BODY)
 
 
 class Presets(bpy.types.Menu):
@@ -257,4 +261,15 @@ def detach() -> None:
     bpy.types.TOPBAR_MT_file_import.remove(_import_menu)
 
 
-CLASSES = (Main, BakePanel, SeaPanel, LookPanel, FoamPanel, DomainPanel, PhysicsPanel, ObjectsPanel, Presets)
+CLASSES = (
+    Main,
+    BakePanel,
+    EarlierBakesPanel,
+    SeaPanel,
+    LookPanel,
+    FoamPanel,
+    DomainPanel,
+    PhysicsPanel,
+    ObjectsPanel,
+    Presets,
+)

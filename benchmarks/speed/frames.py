@@ -35,7 +35,7 @@ def _baked(setup, frames, device):
     """Frames a second after the warm-up, and bytes for each vertex of a frame."""
     with tempfile.TemporaryDirectory() as folder:
         job, times = Job(Path(folder), setup, frames), []
-        bake(job, device, lambda progress: times.append(time.perf_counter()))
+        bake(job, device, lambda progress: progress.warm_up == 1 and times.append(time.perf_counter()))
         stored = sum(path.stat().st_size for path in job.folder.glob("*.exr"))
     return (frames - 1) / (times[-1] - times[1]), stored / frames / np.prod(setup.seabed.layout.mesh_shape)
 

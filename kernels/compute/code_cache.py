@@ -18,7 +18,7 @@ def source_hash() -> str:
     digest = hashlib.sha256()
     for path in sorted(KERNELS_FOLDER.rglob("*.py"), key=Path.as_posix):
         digest.update(path.read_text(encoding="utf-8").encode())
-    return digest.hexdigest()[:16]
+    return digest.hexdigest()[:10]
 
 
 def cache_root() -> Path:

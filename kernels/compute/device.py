@@ -1,6 +1,7 @@
 """What the CPU and CUDA backends have in common: buffers, tiles and launches."""
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,17 @@ ARRAYS = (*WIDTHS, "whole", "table", "per_row", "row_table")
 
 class DeviceError(RuntimeError):
     """A device cannot be used. The message names the cause and the remedy."""
+
+
+class LibraryError(DeviceError):
+    def __init__(self, name: str, error: Exception) -> None:
+        # On Windows, the loader's own message does not name what it lacks.
+        also = " If that does not help, install Microsoft's Visual C++ Redistributable." * (sys.platform == "win32")
+        super().__init__(f"{name} does not load ({error}). Install Swashline again.{also}")
+
+
+class GpuFullError(DeviceError):
+    """The GPU has no memory left."""
 
 
 @dataclass(eq=False)
@@ -68,6 +80,7 @@ class Device(ABC):
 
     kind: str
     name: str
+    note = ""  # why Auto chose it, if the user should know
 
     @abstractmethod
     def load(self, kernel: Kernel) -> None:

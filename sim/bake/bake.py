@@ -1,64 +1,81 @@
 """Runs a job: frames are simulated in order, and compressed and written alongside."""
 
+import itertools
 import os
 import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from ..core.arrays import smoothstep
 from ..core.checkpoints import MisfitError
 from ..core.errors import InputError
-from ..core.progress import Progress, Report
+from ..core.progress import CancelledError, Progress, Report
 from ..core.versions import CHECKPOINT, MODEL
 from ..playback.snapshot import Snapshot
 from ..playback.timeline import Timeline
 from ..surface.frame import Frame
 from ..whitewater.spray import Drops
 from .fingerprint import fingerprint
-from .folder import JOB_FILE, RESUME_FILE, own_files, read_arrays, remove_drafts, write_arrays, write_poses
+from .folder import (
+    JOB_FILE,
+    RESUME_FILE,
+    own_files,
+    read_editions,
+    remove_drafts,
+    write_edition,
+    write_poses,
+)
 from .frame_format import LEAD
 from .job import Job
-from .packing import ImageBuffers, Packer
+from .packing import ImageBuffers, Images, Packer
 
 CHECKPOINT_SECONDS = 20.0
+REPORT_SECONDS = 0.25
 QUEUE_BYTES = 4 << 30
 
 
+class OtherWaterError(InputError):
+    """Simulating a bake's frames again has not given the same water."""
+
+    status = 3  # of the command line
+
+
 class Baker:
+    """`number` counts the frames that it simulates. A loop runs on past its end, and fades into its first frames."""
+
     def __init__(self, job: Job, device: str = "auto") -> None:
         self.job, self.cache, self.timeline = job, job.cache, Timeline(job.setup, device)
-        # A loop runs on past its end, and those frames fade into its first ones.
-        self.overlap = min(job.frames // 2, round(4 * job.setup.fps)) if job.setup.loop_frames else 0
-        self.total = job.frames + self.overlap
+        self.overlap, self.total = job.overlap, job.frames + job.overlap
         self.poses = np.zeros((self.total, len(job.setup.with_role("FLOAT")), 4, 4))
+        self._sound = [not self.cache.fault(*self._place(number)) for number in range(self.total)]
+        self._in_order = self.timeline.has_memory or self.overlap > 0
         self._writing: deque[Future[ImageBuffers]] = deque()
         self._spare: list[ImageBuffers] = []
+        self._unconfirmed: list[Path] = []  # written since the last frame that could be checked
         self._packer = Packer(self.timeline.surface, job.layers)
 
-    def _first_to_do(self) -> int:
-        """Resume after the last checkpoint, if it fits and every frame up to it is sound."""
-        job, path = self.job, self.job.folder / RESUME_FILE
-        sound = job.sound_frames()
-        if not self.timeline.has_memory and not self.overlap:
-            return sound
-        try:
-            state = read_arrays(path)
-        except (InputError, FileNotFoundError):
-            return 0
-        CHECKPOINT.require_known(path, state.get("version", [1])[0])
-        done = len(state.get("poses", ()))
-        if not done or min(done, job.frames) > sound or state["fingerprint"] != fingerprint(job.setup, done):
-            return 0
-        try:
-            self.timeline.restore(state)
-        except MisfitError:
-            return 0
-        self.poses[:done] = state["poses"][: self.total]
-        return min(done, self.total)
+    def _place(self, number: int) -> tuple[int, str]:
+        """The index and the prefix of its files."""
+        return number % self.job.frames, LEAD if number < self.overlap else ""
+
+    def _resume(self) -> int:
+        """Go to the last checkpoint that fits, and up to which every frame is sound. Returns the next number."""
+        path, sound = self.job.folder / RESUME_FILE, [*self._sound, False].index(False)
+        for state in read_editions(path):
+            CHECKPOINT.require_known(path, state.get("version", [1])[0])
+            done = len(state.get("poses", ()))
+            if 0 < done <= sound and state["fingerprint"] == fingerprint(self.job.setup, done):
+                with suppress(MisfitError):
+                    self.timeline.restore(state)
+                    self.poses[:done] = state["poses"]
+                    return done
+        return 0
 
     def _drain(self, keep: int) -> None:
         while len(self._writing) > keep or (self._writing and self._writing[0].done()):
@@ -67,14 +84,14 @@ class Baker:
     def _checkpoint(self, done: int) -> None:
         self._drain(0)
         folder, frames = self.job.folder, self.job.frames
-        if self.poses.size:
+        if self.poses.size and (done == self.total or not self.overlap):
             poses = self.poses[: min(done, frames)].copy()
             for index in range(done - frames):
                 poses[index] += (1 - self._share(index)) * (self.poses[frames + index] - poses[index])
             write_poses(folder, poses)
-        if self.timeline.has_memory or self.overlap:
+        if self._in_order:
             extras = {"poses": self.poses[:done], "fingerprint": np.array(fingerprint(self.job.setup, done))}
-            write_arrays(folder / RESUME_FILE, self.timeline.save() | extras)
+            write_edition(folder / RESUME_FILE, self.timeline.save() | extras)
 
     def _share(self, index: int) -> float:
         return float(smoothstep(index + 1, 0, self.overlap + 1))
@@ -90,46 +107,75 @@ class Baker:
             drops = Drops(*(np.where(handed_over.T, lead.T, tail.T).T for lead, tail in pairs))
         return frame, drops
 
+    def _require_same(self, number: int, images: Images) -> None:
+        """Another device rounds differently, and surf soon magnifies that. Its frames would not join up."""
+        index, prefix = self._place(number)
+        self._drain(0)
+        if self.cache.differs(index, images, prefix):
+            for path in self._unconfirmed:
+                path.unlink()
+            raise OtherWaterError(
+                f"Frame {index + 1} in {self.job.folder} is not the water that {self.timeline.device.name} gives, and "
+                f"is left as it is. Use the device that began the bake, or bake a copy of {JOB_FILE} in a new folder."
+            )
+        self._unconfirmed.clear()
+
     def _submit(self, pool: ThreadPoolExecutor, number: int) -> None:
-        snapshot, index = self.timeline.snapshot(number), number % self.job.frames
+        snapshot, (index, prefix) = self.timeline.snapshot(number), self._place(number)
         self.poses[number] = snapshot.poses
         buffers = self._spare.pop() if self._spare else self._packer.new_buffers()
         images = self._packer.pack(*(snapshot[:2] if number == index else self._blended(index, snapshot)), buffers)
+        if self._in_order and self.cache.has_any(index, prefix):
+            self._require_same(number, images)
 
         def write() -> ImageBuffers:
-            for prefix in (LEAD, "") if number < self.overlap else ("",):
-                self.cache.write(index, images, self.job.setup.clock_at(index), prefix)
+            self._unconfirmed += self.cache.write(index, images, self.job.setup.clock_at(index), prefix)
             return buffers
 
         self._writing.append(pool.submit(write))
 
+    def _warm_up(self, report: Callable[[float], object], cancelled: Callable[[], bool]) -> None:
+        told = time.monotonic()
+
+        def watch(_: str, share: float) -> None:
+            nonlocal told
+            if time.monotonic() - told > REPORT_SECONDS:
+                told = time.monotonic()
+                report(share)
+                if cancelled():
+                    raise CancelledError
+
+        self.timeline.start(watch)
+
     def run(self, report: Report, cancelled: Callable[[], bool]) -> bool:
         remove_drafts(self.job.folder)
-        done = first = self._first_to_do()
+        # Frames that depend on no other are made only where they are lacking.
+        numbers = (
+            range(self._resume(), self.total) if self._in_order else np.flatnonzero(~np.array(self._sound)).tolist()
+        )
+        done = first = self.total - len(numbers)
+        device = self.timeline.device
+        name = f"{device.name} (the GPU is full)" if device.note else device.name
+        report(Progress(done, self.total, 0.0, name))
+        try:
+            self._warm_up(lambda share: report(Progress(done, self.total, 0.0, name, share)), cancelled)
+        except CancelledError:
+            return False
         vertices = np.prod(self.job.setup.seabed.layout.mesh_shape)
         workers = int(np.clip(QUEUE_BYTES // (60 * vertices), 1, os.cpu_count() or 1))
         saved = started = time.monotonic()
-        report(Progress(done, self.total, 0.0, self.timeline.device.name))
         with ThreadPoolExecutor(workers) as pool:
-            while done < self.total and not cancelled():
-                self._drain(0 if done == self.job.frames else workers)
-                self._submit(pool, done)
-                done += 1
-                now = time.monotonic()
-                if done == first + 1:  # the warm-up says nothing about the pace
-                    started = now
+            for number in itertools.takewhile(lambda _: not cancelled(), numbers):
+                self._drain(0 if number == self.job.frames else workers)
+                self._submit(pool, number)
+                done, now = done + 1, time.monotonic()
                 if now - saved > CHECKPOINT_SECONDS:
                     self._checkpoint(done)
                     saved = time.monotonic() + 10 * (time.monotonic() - now)
-                pace = (now - started) / max(done - first - 1, 1)
-                report(
-                    Progress(
-                        done - len(self._writing), self.total, pace * (self.total - done), self.timeline.device.name
-                    )
-                )
-            if done > first:
-                self._checkpoint(done)
-        report(Progress(done, self.total, 0.0, self.timeline.device.name))
+                left = (now - started) / (done - first) * (self.total - done)
+                report(Progress(done - len(self._writing), self.total, left, name))
+            self._checkpoint(done)
+        report(Progress(done, self.total, 0.0, name))
         return done == self.total
 
 
@@ -151,10 +197,8 @@ def bake(
     report: Report = lambda progress: None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> bool:
-    """Write whatever frames the job still lacks. False if it was cancelled first."""
-    if job.setup.model != MODEL:
-        if job.sound_frames() == job.frames:
-            report(Progress(job.frames, job.frames, 0.0, device))
-            return True
-        job = _adopted(job)
-    return Baker(job, device).run(report, cancelled)
+    """Write whatever frames the job still lacks, and never one that it has. False if it was cancelled first."""
+    if job.is_finished():
+        report(Progress(job.frames, job.frames, 0.0, device))
+        return True
+    return Baker(job if job.setup.model == MODEL else _adopted(job), device).run(report, cancelled)

@@ -19,14 +19,29 @@ class Cache:
     def __init__(self, folder: Path, layout: MeshLayout, stamp: int, layers: tuple[str, ...]) -> None:
         self.folder, self.layout, self.stamp, self.layers = folder, layout, stamp, layers
 
-    def write(self, index: int, images: dict[str, NDArray[Any]], clock: float, prefix: str = "") -> None:
-        for layer, pixels in images.items():
-            write_image(frame_path(self.folder, prefix + layer, index), pixels, self.stamp, index, clock)
+    def write(self, index: int, images: dict[str, NDArray[Any]], clock: float, prefix: str = "") -> list[Path]:
+        """Only the layers that are not there and whole. Returns the files that it wrote."""
+        paths = {layer: frame_path(self.folder, prefix + layer, index) for layer in images}
+        lacking = {layer: path for layer, path in paths.items() if problem(path, self.stamp, index)}
+        for layer, path in lacking.items():
+            write_image(path, images[layer], self.stamp, index, clock)
+        return list(lacking.values())
 
-    def fault(self, index: int) -> str:
+    def has_any(self, index: int, prefix: str = "") -> bool:
+        return any(frame_path(self.folder, prefix + layer, index).exists() for layer in self.layers)
+
+    def differs(self, index: int, images: dict[str, NDArray[Any]], prefix: str = "") -> bool:
+        """Whether a layer that is there and whole holds other water than this."""
+        for layer, pixels in images.items():
+            path = frame_path(self.folder, prefix + layer, index)
+            if not problem(path, self.stamp, index):
+                return not np.array_equal(read_image(path, self.stamp, index), pixels[-2::-1])
+        return False
+
+    def fault(self, index: int, prefix: str = "") -> str:
         """A sentence on the first unusable file of a frame, or nothing."""
         for layer in self.layers:
-            path = frame_path(self.folder, layer, index)
+            path = frame_path(self.folder, prefix + layer, index)
             if found := problem(path, self.stamp, index):
                 return f"{path.name} {found}"
         return ""

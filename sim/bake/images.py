@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.compute.device import Floats
+from ...kernels.compute.device import Floats, LibraryError
 from ...kernels.compute.files import replacing
 from ..core.errors import InputError
 from ..core.versions import FRAMES
@@ -15,19 +15,26 @@ from .frame_format import clock_pixel, mark
 VERSION_KEY = "swashline:version"
 
 
+def image_library() -> Any:
+    try:
+        import OpenImageIO
+    except ImportError as error:
+        raise LibraryError("OpenImageIO", error) from error
+    return OpenImageIO
+
+
 def write_image(path: Path, stored: NDArray[Any], stamp: int, index: int, clock: float) -> None:
     """The mark fills the bottom row, which is last in the file and so the first to be cut off."""
-    import OpenImageIO
-
+    oiio = image_library()
     whole, stored = stored.dtype == np.float32, np.ascontiguousarray(stored)
     stored[-1] = mark(stamp, index)
     stored[-1, 1:] = clock_pixel(clock)
-    spec = OpenImageIO.ImageSpec(stored.shape[1], stored.shape[0], 4, "float" if whole else "half")
+    spec = oiio.ImageSpec(stored.shape[1], stored.shape[0], 4, "float" if whole else "half")
     spec.attribute("compression", "zip" if whole else "pxr24")  # the quickest to play, and lossless for half floats
     spec.attribute("DateTime", "2000:01:01 00:00:00")  # equal frames make equal files
     spec.attribute(VERSION_KEY, FRAMES.version)
     with replacing(path) as draft:
-        output = OpenImageIO.ImageOutput.create("exr")
+        output = oiio.ImageOutput.create("exr")
         if not (output.open(str(draft), spec) and output.write_image(stored) and output.close()):
             raise OSError(f"Cannot write {path}: {output.geterror()}. Free some disk space, or choose another folder.")
         if problem(draft, stamp, index):  # the library does not report a failed last write
@@ -35,11 +42,10 @@ def write_image(path: Path, stored: NDArray[Any], stamp: int, index: int, clock:
 
 
 def _read(path: Path, last_row_only: bool = False) -> Floats | None:
-    import OpenImageIO
-
-    image = OpenImageIO.ImageInput.open(str(path))
+    oiio = image_library()
+    image = oiio.ImageInput.open(str(path))
     if not image:
-        OpenImageIO.geterror()
+        oiio.geterror()
         return None
     rows, version = image.spec().height, image.spec().get_int_attribute(VERSION_KEY)
     pixels = image.read_scanlines(0, 0, rows - 1 if last_row_only else 0, rows, 0, 0, 4, "float")

@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.versions import JOB, NewerFormatError
 from ..scene.setup import Setup, require_frames
 from .cache import Cache
-from .folder import JOB_FILE, read_arrays, write_arrays
+from .folder import JOB_FILE, read_arrays, read_poses, write_arrays
 from .frame_format import LAYERS, MARK_BASE, layers_for
 from .job_format import MIGRATIONS, decode, encode
 
@@ -32,6 +32,16 @@ class Job:
     def cache(self) -> Cache:
         return Cache(self.folder, self.setup.seabed.layout, self.stamp, self.layers)
 
+    @property
+    def overlap(self) -> int:
+        """The frames that a loop runs on past its end."""
+        return min(self.frames // 2, round(4 * self.setup.fps)) if self.setup.loop_frames else 0
+
+    def is_finished(self) -> bool:
+        poses = read_poses(self.folder)
+        posed = not self.setup.with_role("FLOAT") or (poses is not None and len(poses) >= self.frames)
+        return self.sound_frames() == self.frames and posed
+
     def sound_frames(self) -> int:
         """How many frames from the first on are whole, and this bake's."""
         cache = self.cache
@@ -45,7 +55,7 @@ class Job:
             write_arrays(self.folder / JOB_FILE, arrays | {"header": np.array(json.dumps(header))})
         except OSError as error:
             raise InputError(
-                f"Cannot write to {self.folder} ({error.strerror}). Choose another cache folder, or mend this one."
+                f"Cannot write to {self.folder} ({error.strerror or error}). Mend it, or choose another cache folder."
             ) from error
 
     @classmethod

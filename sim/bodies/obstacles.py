@@ -33,7 +33,8 @@ class Obstacles(ScenePart):
 
     def __init__(self, level: Level, bodies: list[Body], floats: FloatingBodies | None) -> None:
         self.level, self.bodies, self.floats = level, bodies, floats
-        self.moving = bool(floats) or any(body.changes for body in bodies)
+        # Nothing is placed again before this frame, so that no frame depends on the animation after it.
+        self._first_change = 1 if floats else min(body.first_change for body in bodies)
         self.ground = level.flow.bed.get().copy()
         self.bed, self.head, self.wash = self.ground.copy(), np.zeros_like(self.ground), np.zeros_like(self.ground)
         self._next_bed, self._wash = GridField(level.grid, self.ground, WALL), GridField(level.grid)
@@ -49,7 +50,7 @@ class Obstacles(ScenePart):
         self._used = slice(0, self.level.grid.shape[0])
 
     def before_frame(self, step: FrameStep) -> None:
-        if self.moving and step.number > 0:
+        if step.number >= self._first_change:
             self._place(step.number, step.scene_seconds)
 
     def _move_bed(self) -> Iterator[Launch]:

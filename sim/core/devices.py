@@ -1,8 +1,11 @@
 """Chooses where the kernels run."""
 
+import logging
+from collections.abc import Callable
+
 from ...kernels.catalog import KERNELS
-from ...kernels.compute.device import Device, DeviceError
-from .errors import InputError, require_choice
+from ...kernels.compute.device import Device, DeviceError, GpuFullError
+from .errors import NoRoomError, require_choice
 
 DEVICES = ("auto", "cpu", "cuda")
 
@@ -21,12 +24,14 @@ def _gpu() -> Device:
     return gpu
 
 
-def _cpu() -> Device:
-    try:
-        from ...kernels.compute.cpu.backend import Cpu
-    except (ImportError, OSError) as error:
-        raise DeviceError(f"Numba does not load ({error}). Install Swashline again.") from error
-    return Cpu()
+def _cpu(gpu_is_full: bool = False) -> Device:
+    from ...kernels.compute.cpu.backend import Cpu
+
+    cpu = Cpu()
+    if gpu_is_full:
+        cpu.note = "The GPU has too little memory free, so the water runs on the CPU."
+        logging.getLogger("swashline").warning(cpu.note)
+    return cpu
 
 
 def why_no_gpu() -> str:
@@ -42,14 +47,29 @@ def open_device(choice: str | Device) -> Device:
     if isinstance(choice, Device):
         return choice
     require_choice("The device", choice, DEVICES)
-    if choice == "cuda" or (choice == "auto" and not why_no_gpu()):
+    if choice != "auto":
+        return _gpu() if choice == "cuda" else _cpu()
+    try:
         return _gpu()
-    return _cpu()
+    except DeviceError as error:
+        return _cpu(gpu_is_full=isinstance(error, GpuFullError))
+
+
+def build_on(choice: str | Device, build: Callable[[Device], object]) -> None:
+    """On Auto, what does not fit the GPU is built again on the CPU."""
+    device = open_device(choice)
+    try:
+        build(device)
+        return
+    except (NoRoomError, GpuFullError):
+        if choice != "auto" or device.kind == "cpu":
+            raise
+    build(_cpu(gpu_is_full=True))
 
 
 def require_memory(place: str, free: int, needed: int, shape: tuple[int, int]) -> None:
     if needed > free:
-        raise InputError(
+        raise NoRoomError(
             f"A grid of {shape[1]} by {shape[0]} cells needs {needed / 1e9:.1f} GB of memory, and "
             f"{place} has {free / 1e9:.1f} GB free. Raise the cell size or shrink the domain."
         )

@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A scene, setting or file cannot be used."""
 
 
+class NoRoomError(InputError):
+    """A scene does not fit in memory."""
+
+
 class BlowUpError(RuntimeError):
     """The solver's state stopped being finite."""
 

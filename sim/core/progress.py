@@ -10,9 +10,16 @@ class Progress(NamedTuple):
     total: int
     seconds_left: float
     device: str
+    warm_up: float = 1.0  # the share of it that is done
+
+
+class CancelledError(Exception):
+    """A `Watch` raises it to abandon a start-up."""
 
 
 Report = Callable[[Progress], object]
+Watch = Callable[[str, float], object]  # hears what a start-up is doing, and the share of that which is done
+WARMING_UP = "Warming up"
 
 
 def printer(as_json: bool = False) -> Report:
@@ -21,7 +28,7 @@ def printer(as_json: bool = False) -> Report:
 
     def report(progress: Progress) -> None:
         nonlocal shown
-        done, total, seconds, device = progress
+        done, total, seconds, device, _ = progress
         stage = progress if as_json else 10 * done // total
         if stage != shown:
             line = json.dumps(progress._asdict()) if as_json else f"{done} of {total} on {device}, {seconds:.0f} s left"

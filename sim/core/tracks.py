@@ -20,8 +20,12 @@ def record_at(kind: Callable[..., Record], tracks: Tracks, index: int) -> Record
     return kind(**{name: track_at(track, index).item() for name, track in tracks.items()})
 
 
+def changed_frames(track: Track) -> NDArray[np.int64]:
+    """The frames whose value differs from the one before."""
+    return np.flatnonzero((track[1:] != track[:-1]).any(axis=tuple(range(1, track.ndim)))) + 1
+
+
 def settled(track: Track, frames: int | None = None) -> Track:
     """The first `frames` of a track, less the repeats at its end."""
     track = track[:frames]
-    changes = np.flatnonzero((track != track[-1]).reshape(len(track), -1).any(axis=1))
-    return track[: changes[-1] + 2 if len(changes) else 1]
+    return track[: changed_frames(track).max(initial=0) + 1]

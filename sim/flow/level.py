@@ -1,7 +1,7 @@
 """One grid of water with its own cells and its own time step, and the parts that step it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -55,6 +55,7 @@ class Level(Part):
         self.time, self.steps = 0.0, 0
         self.clock = 0.0  # the waves' own time
         self.fading_in = True
+        self.after_tick: Callable[[float], object] | None = None  # hears the clock
 
         drivers = make_drivers(series or {}, ocean, controls)
         y, x = axes = make_axes(ocean, drivers)
@@ -139,6 +140,8 @@ class Level(Part):
         self.grid.run(key, lambda: (launch for part, _ in active for launch in part.launches()))
         self.steps += tick.steps
         self.blocks.read()
+        if self.after_tick:
+            self.after_tick(self.clock)
         if cell := self.blocks.blown_cell():
             y, x = self.centres[0][cell[0]], self.centres[1][cell[1]]
             raise BlowUpError(

@@ -11,7 +11,7 @@ from ..core import checkpoints
 from ..core.arrays import Array, checked_array
 from ..core.checkpoints import Checkpoint
 from ..core.controls import MIN_DEPTH, Controls
-from ..core.devices import open_device
+from ..core.devices import build_on
 from ..core.errors import InputError, require_number
 from ..terrain.mesh_layout import MeshLayout
 from ..terrain.seabed import Seabed, continued
@@ -24,6 +24,10 @@ from .level import Level, require_cells
 
 class Simulation:
     """Arrays are [y, x] at cell centres, in metres. docs/python.md describes every argument."""
+
+    device: Device
+    seabed: Seabed
+    level: Level
 
     def __init__(
         self,
@@ -44,28 +48,34 @@ class Simulation:
         sides = sides_of(edges)
         walls = tuple(side for side, kind in sides.items() if kind == "wall")
         layout = bed.layout if isinstance(bed, Seabed) else MeshLayout(np.shape(bed), cell_size, walls)
-        self.device = open_device(device)
-        require_cells(self.device, layout.shape)
-        if not isinstance(bed, Seabed):
-            bed = continued(checked_array("The bed", bed, layout.shape) - sea_level, layout)
-        self.seabed, self.sea_level, self.cell_size = bed, sea_level, layout.cell
-        controls = replace(controls) if controls else Controls(min_depth=min(MIN_DEPTH, layout.cell / 100))
+        self.sea_level, self.cell_size = sea_level, layout.cell
+        chosen = replace(controls) if controls else Controls(min_depth=min(MIN_DEPTH, layout.cell / 100))
         if dispersion is not None:
-            controls.dispersion = dispersion
-        controls.check()
+            chosen.dispersion = dispersion
+        chosen.check()
         if velocity is not None and len(velocity) != 2:
             raise InputError("The velocity must be a pair of arrays, (u, v).")
 
         series = {side: kind for side in layout.open_sides if isinstance(kind := sides[side], TimeSeries)}
-        self.level = Level(
-            Ocean(sea or SeaState(height=0.0), bed, controls, solved=True), controls, self.device, series
-        )
-        if friction is not None:
-            self._set_friction(friction)
-        self.level.start(
-            None if surface is None else (self._cells("The surface", surface) - sea_level).astype(np.float32),
-            None if velocity is None else (self._cells("u", velocity[0]), self._cells("v", velocity[1])),
-        )
+
+        def build(device: Device) -> None:
+            require_cells(device, layout.shape)
+            self.device = device
+            self.seabed = (
+                bed
+                if isinstance(bed, Seabed)
+                else continued(checked_array("The bed", bed, layout.shape) - sea_level, layout)
+            )
+            ocean = Ocean(sea or SeaState(height=0.0), self.seabed, chosen, solved=True)
+            self.level = Level(ocean, replace(chosen), device, series)
+            if friction is not None:
+                self._set_friction(friction)
+            self.level.start(
+                None if surface is None else (self._cells("The surface", surface) - sea_level).astype(np.float32),
+                None if velocity is None else (self._cells("u", velocity[0]), self._cells("v", velocity[1])),
+            )
+
+        build_on(device, build)
 
     @property
     def controls(self) -> Controls:

@@ -40,6 +40,7 @@ def _coarse_seabed(fine: Level) -> Seabed:
 
 def _coarser(fine: Level) -> Level:
     coarse = Level(fine.ocean.over(_coarse_seabed(fine)), fine.controls, fine.grid.device)
+    coarse.after_tick = fine.after_tick
     coarse.start()
     maps = ((flow.friction_map, flow.height_map, flow.head) for flow in (fine.flow, coarse.flow))
     for ours, theirs in zip(*maps, strict=True):

@@ -4,6 +4,7 @@ import math
 from collections import OrderedDict
 
 from ..core.checkpoints import Checkpoint
+from ..core.progress import Watch
 from .snapshot import Snapshot, between
 from .timeline import Timeline
 
@@ -79,3 +80,13 @@ class Player:
             return self._whole(whole)
         seconds = setup.controls_at(whole).time_scale / setup.fps
         return between(self._kept(whole), self._kept(whole + 1), index - whole, seconds)
+
+    def prepare(self, frame: float, watch: Watch) -> None:
+        """Do the long part of reaching a frame for the first time, so that `at` is then quick."""
+        timeline, last = self.timeline, math.floor(self.index_of(frame))
+        timeline.start(watch)
+        if timeline.has_memory:
+            timeline.require_reachable(last)
+            for index in range(timeline.index, last + 1):
+                watch(f"Simulating to frame {frame:.0f}", index / max(last, 1))
+                self._reach(index)

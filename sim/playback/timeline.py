@@ -1,5 +1,6 @@
 """A setup's water, frame by frame. Live playback and bakes both come through here."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -7,9 +8,11 @@ from ...kernels.compute.device import Device
 from ..core import checkpoints
 from ..core.checkpoints import Checkpoint
 from ..core.controls import Controls
-from ..core.devices import open_device, require_memory
+from ..core.devices import build_on, require_memory
 from ..core.errors import BlowUpError, InputError
 from ..core.parts import Part
+from ..core.progress import WARMING_UP, Watch
+from ..flow.level import BYTES_A_CELL
 from ..flow.simulation import Simulation
 from ..flow.warm_up import warm_up
 from ..scene.setup import MOST_FRAMES, Setup
@@ -22,15 +25,21 @@ from .parts import PARTS
 from .snapshot import Snapshot
 
 LEAD_IN_RATE = 120  # frames a wave period
+WARM_UP_MEMORY = 0.4  # that the coarse levels take, over the main one's
 
 
 class Timeline(Part):
     """`index` counts frames from the setup's first."""
 
     def __init__(self, setup: Setup, device: str | Device = "auto") -> None:
-        self.setup, self.device, self.index = setup, open_device(device), 0
+        self.setup, self.index, self._started = setup, 0, False
+        self._frame: Frame | None = None
+        build_on(device, self._build)
+
+    def _build(self, device: Device) -> None:
+        self.device, setup = device, self.setup
         layout, controls, sea = setup.seabed.layout, setup.controls_at(0), setup.looped_sea()
-        require_memory(self.device.name, self.device.free_memory(), memory_needed(layout, setup.mode), layout.shape)
+        require_memory(device.name, device.free_memory(), memory_needed(layout, setup.mode), layout.shape)
         controls.check()
         self.simulation: Simulation | None = None
         if setup.mode == "SIMULATED":
@@ -45,18 +54,24 @@ class Timeline(Part):
         self.reads_surface = any(part.reads_surface for part in self.parts)
         # Whether a frame depends on the ones before it.
         self.has_memory = bool(self.level) or any(part.state() for part in self.parts)
-        self._started = False
-        self._frame: Frame | None = None
+        if self.level and setup.warm_up:
+            needed = int(WARM_UP_MEMORY * BYTES_A_CELL * math.prod(self.level.grid.shape))
+            require_memory(device.name, device.free_memory(), needed, layout.shape)
 
-    def _start(self) -> None:
+    def start(self, watch: Watch | None = None) -> None:
+        """Warm up, unless that is done. If `watch` cancels it, the timeline is of no more use."""
+        if self._started or not self.has_memory:
+            return
         if level := self.level:
+            span = self.setup.warm_up
+            level.after_tick = watch and (lambda clock: watch(WARMING_UP, min(max(1 + clock / span, 0.0), 1.0)))
             seconds = self.ocean.period / LEAD_IN_RATE
             early = min(int(self.setup.warm_up / seconds), max((part.lead_in for part in self.parts), default=0))
             level.clock = -early * seconds
             warm_up(level, self.setup.warm_up - early * seconds, self.parts)
             for index in range(-early, 0):
                 self._advance(FrameStep(index, seconds, replace(level.controls, time_scale=1.0)))
-            level.time = level.clock = 0.0
+            level.time, level.clock, level.after_tick = 0.0, 0.0, None
         for part in self.parts:
             part.warmed_up()
         self._started = True
@@ -111,8 +126,7 @@ class Timeline(Part):
             self.index, self._frame = index, self._frame if index == self.index else None
             return
         assert index >= self.index, "restore an earlier state first"
-        if not self._started:
-            self._start()
+        self.start()
         while self.index < index:
             self._step()
 

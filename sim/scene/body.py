@@ -1,12 +1,13 @@
 """A rigid mesh that acts on the water."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Array
-from ..core.tracks import Track, Tracks, record_at, settled, track_at
+from ..core.tracks import Track, Tracks, changed_frames, record_at, track_at
 
 ROLES = ("OBSTACLE", "FLOAT", "SOURCE", "VOLUME")
 UNMOORED = 1e30
@@ -38,8 +39,10 @@ class Body:
     name: str = ""
 
     @property
-    def changes(self) -> bool:
-        return any(len(settled(track)) > 1 for track in (self.matrices, *self.settings.values()))
+    def first_change(self) -> float:
+        """The index of the first frame that differs from the one before. Infinite if none does."""
+        tracks = (self.matrices, *self.settings.values())
+        return min(next(iter(changed_frames(track)), math.inf) for track in tracks)
 
     def settings_at(self, index: int) -> BodySettings:
         return record_at(BodySettings, self.settings, index)

@@ -1,9 +1,8 @@
 """Compiles kernels for the CPU with Numba, and keeps them on disk."""
 
-import importlib.util
 import inspect
-import sys
 import threading
+import zlib
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -70,23 +69,23 @@ def entry({names}):
 
 def _load(name: str, text: str, names: dict[str, Any]) -> Any:
     """Run generated source from a file, since Numba caches only functions that have one."""
-    # Numba's cache holds module names, so each name that this package goes by has its own folder.
-    path = cache_folder() / f"{__package__}-{simd.LANES}" / f"{name}.py"
+    # Numba's cache holds module names, so each name that this package goes by has its own folder. It is a
+    # short one, since Windows allows a path 260 characters.
+    path = cache_folder() / f"{zlib.crc32(f'{__package__} {simd.LANES}'.encode()):08x}" / f"{name}.py"
+    # Compiled code is linked by its function's name, which must therefore be unique.
+    text = text.replace("def entry(", f"def {name}(")
     with _compiling:
         for function in set(language.FUNCTIONS) - _registered:
             register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
             _registered.add(function)
         if not path.exists():
             store(path, text)
-        spec = importlib.util.spec_from_file_location(f"{__package__}.compiled_{name}", path)
-        assert spec and spec.loader
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         shared = {key: getattr(numba, key) for key in ("cfunc", "njit", "prange")}
         kinds = {key: getattr(np, key) for key in ("float32", "int64")}
         public = {key: value for key, value in vars(intrinsics).items() if not key.startswith("_")}
-        vars(module).update(shared | kinds | public | names)
-        spec.loader.exec_module(module)
-    return module.entry
+        namespace = shared | kinds | public | names | {"__name__": __name__}
+        exec(compile(text, path, "exec"), namespace)
+    return namespace[name]
 
 
 def scratch_rows(kernel: Kernel) -> int:
@@ -133,7 +132,7 @@ def tile_function(kernel: Kernel) -> Any:
 
 @cache
 def threaded_runner() -> Any:
-    return _load("threads", _THREADS, {})
+    return _load("run_tiles", _THREADS, {})
 
 
 @cache

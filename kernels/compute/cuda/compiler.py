@@ -45,7 +45,7 @@ def _build_record(builder: Any, target: Any, values: Any, keywords: Any) -> None
 
 
 def _capability(as_type: type = str) -> Any:
-    return target.OLDEST_CHIP if as_type is tuple else "sm_{}{}".format(*target.OLDEST_CHIP)
+    return target.COMPILED_FOR if as_type is tuple else "sm_{}{}".format(*target.COMPILED_FOR)
 
 
 @cache
@@ -120,5 +120,5 @@ def compile_kernel(kernel: Kernel) -> str:
     kinds = [floats if is_address else types.int32 for _, is_address in codegen.arguments(kernel)]
     signature = types.void(types.CPointer(types.int32), *kinds)
     threads = target.tile_for(kernel).threads
-    text, _ = compile_ptx(names["entry"], signature, cc=target.OLDEST_CHIP, launch_bounds=threads)
+    text, _ = compile_ptx(names["entry"], signature, cc=target.COMPILED_FOR, launch_bounds=threads)
     return rewrites.finished(text, staged=bool(kernel.stages[1:]))

@@ -3,7 +3,7 @@
 import re
 
 from ..device import DeviceError
-from .target import ENTRY
+from .target import ENTRY, OLDEST_CHIP, PTX_VERSION
 
 
 def _require(done: object, what: str) -> None:
@@ -15,12 +15,15 @@ def _require(done: object, what: str) -> None:
 
 
 def finished(text: str, staged: bool) -> str:
-    """Give the entry a fixed name, drop the inlined helpers, and use the hardware's quick division and loads."""
+    """Name the entry, drop the inlined helpers, admit older chips, and use the quick division and loads."""
     text = re.sub(r"_Z5entry\w+?(?=\(|_param_)", ENTRY, text)
     _require(f".entry {ENTRY}(" in text, "name the entry")
     if not re.search(r"^\s*call", text, re.MULTILINE):
         text = re.sub(r"^\.visible \.func.*?^}\n", "", text, flags=re.MULTILINE | re.DOTALL)
     text = re.sub(r"^\s*//.*\n", "", text, flags=re.MULTILINE)
+    header = ".version {}\n.target sm_{}{}".format(PTX_VERSION, *OLDEST_CHIP)
+    text, count = re.subn(r"^\.version \S+\s+\.target \w+", header, text, flags=re.MULTILINE)
+    _require(count == 1, "set the oldest chip and driver")
     # These are within two units in the last place; the exact forms cost ten times as much.
     text = re.sub(r"\b(div|sqrt|rcp)\.rn\.f32", r"\1.approx.ftz.f32", text)
     _require(not re.search(r"\b(div|sqrt|rcp)\.r[nzmp]\S*\.f32", text), "replace every exact division")

@@ -5,7 +5,9 @@ from typing import NamedTuple
 from ..language import Kernel
 
 ENTRY = "swashline_tile"
-OLDEST_CHIP = (7, 5)
+COMPILED_FOR = (7, 5)  # the oldest chip that the compiler knows. The kernels use nothing that older ones lack
+OLDEST_CHIP = (6, 0)  # Pascal: the GeForce 10 series
+OLDEST_DRIVER, PTX_VERSION = 12000, "8.0"  # CUDA 12.0, which is driver 525, and the newest PTX that it reads
 
 
 class Tile(NamedTuple):

@@ -1,5 +1,6 @@
 import bpy
 import numpy as np
+import psutil
 import pytest
 from blender_scenes import WIDTHS, add_water, attribute, grid_object, select, shore
 from swashline.addon import sample_water
@@ -50,7 +51,9 @@ def test_nothing_selected_gives_open_ocean():
         (1e-5, "memory"),
     ],
 )
-def test_bad_input_is_refused_and_changes_nothing(fault, message):
+def test_bad_input_is_refused_and_changes_nothing(monkeypatch, fault, message):
+    memory = psutil.virtual_memory()._replace(available=8 << 30)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
     terrain = shore()
     if fault == "empty":
         bpy.ops.object.empty_add()

@@ -23,7 +23,7 @@ def test_presets_apply_and_save(scene):
 def test_a_newer_preset_is_refused():
     add_water()
     bpy.ops.swashline.save_preset(name="Later")
-    path = presets._file("Later")
+    path = presets._files("Later")[0]
     path.write_text(json.dumps(json.loads(path.read_text()) | {"version": PRESET.version + 1}))
     with pytest.raises(RuntimeError, match="'Later' is from a newer Swashline"):
         bpy.ops.swashline.apply_preset(name="Later")

@@ -91,15 +91,17 @@ def test_a_stored_job_with_no_frames_bakes_and_resumes(coast, tmp_path):
     (tmp_path / "server").mkdir()
     shutil.copy(bakes.folder_of(coast) / JOB_FILE, tmp_path / "server")
     seen = []
-    assert not bake(Job.load(tmp_path / "server"), "cpu", seen.append, lambda: len(seen) > 2)
+    assert not bake(
+        Job.load(tmp_path / "server"), "cpu", seen.append, lambda: sum(one.warm_up == 1 for one in seen) > 2
+    )
     seen.clear()
     assert bake(job := Job.load(tmp_path / "server"), "cpu", seen.append)
     assert (seen[0].done, job.sound_frames()) == (2, 4)
 
 
 def test_a_stored_preset_gives_back_the_waves_that_it_was_saved_from(coast, tmp_path):
-    presets._folder().mkdir(parents=True, exist_ok=True)
-    shutil.copy(tmp_path / "preset.json", presets._file("Stored"))
+    presets._folders()[0].mkdir(parents=True, exist_ok=True)
+    shutil.copy(tmp_path / "preset.json", presets._files("Stored")[0])
     bpy.ops.swashline.apply_preset(name="Calm Lagoon")
     bpy.ops.swashline.apply_preset(name="Stored")
     assert (coast.swashline.wave_height, coast.swashline.wave_period) == pytest.approx((1.5, 6.0))

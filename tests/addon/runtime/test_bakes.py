@@ -15,7 +15,12 @@ from blender_scenes import (
     save,
     select,
 )
+from scenes import contents
+from swashline.addon.datablocks.water_object import folder_of
 from swashline.addon.runtime import bakes, playback
+from swashline.addon.runtime.earlier_bakes import earlier_bakes
+from swashline.addon.settings.properties import is_water
+from swashline.sim.bake.bake import bake as bake_job
 from swashline.sim.core.devices import why_no_gpu
 
 
@@ -35,7 +40,7 @@ def test_bake_before_the_first_save_survives_it(tmp_path):
     expected, waiting = attribute(water, frame=4), bakes.folder_of(water)
     save(tmp_path / "a" / "first.blend")
     shutil.move(tmp_path / "a", tmp_path / "moved")
-    assert not waiting.exists()
+    assert not list(waiting.glob("*.exr"))
     assert np.array_equal(attribute(reopen(tmp_path / "moved" / "first.blend"), frame=4), expected)
 
 
@@ -74,7 +79,7 @@ def test_duplicated_and_renamed_waters_keep_to_their_own(scene, tmp_path):
     assert not folder.exists()
 
 
-def test_rebaking_replaces_only_when_it_succeeds(scene, tmp_path):
+def test_a_failed_rebake_changes_nothing_and_a_good_one_deletes_nothing(scene, tmp_path):
     water = baked(tmp_path / "a.blend")
     expected, old = attribute(water, frame=4), bakes.folder_of(water)
     assert not playback.refresh(water, scene).stale_bake
@@ -88,7 +93,7 @@ def test_rebaking_replaces_only_when_it_succeeds(scene, tmp_path):
     (tmp_path / "blocked").unlink()
     bpy.ops.swashline.bake()
     assert bakes.folder_of(water).parent == tmp_path / "blocked" / "cache"
-    assert not old.exists()
+    assert [bake.folder for bake in earlier_bakes(water)] == [old]
     bpy.data.objects["Terrain"].location.z = 0.2
     assert playback.refresh(water, scene).stale_bake
 
@@ -140,3 +145,56 @@ def test_too_many_frames_are_refused_before_any_work(scene, tmp_path):
     with pytest.raises(RuntimeError, match="1 to 100000"):
         bpy.ops.swashline.bake()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_shorter_range_reuses_frames_and_a_later_key_gets_new_ones(scene, tmp_path):
+    water = baked(tmp_path / "a.blend", mode="INSTANT")
+    folder, expected, scene.frame_end = folder_of(water), attribute(water, frame=6), 3
+    bpy.ops.swashline.bake()
+    assert (folder_of(water), water.swashline.bake.frames) == (folder, 3)
+    for frame, water.swashline.tide in ((4, 0.0), (6, 1.0)):
+        water.keyframe_insert("swashline.tide", frame=frame)
+    scene.frame_end = 6
+    bpy.ops.swashline.bake()
+    assert np.median(attribute(water, frame=6)[:, 2] - expected[:, 2]) == pytest.approx(1, abs=0.01)
+    assert np.array_equal(attribute(reopen(tmp_path / "a.blend"), frame=6), expected)
+
+
+def test_a_bake_that_this_device_cannot_mend_is_kept_beside_a_new_one(scene, tmp_path, monkeypatch):
+    water = add_water(cache_dir=str(tmp_path), device="CPU")
+    job, _ = bakes.write_job(water, scene)
+    monkeypatch.setattr("swashline.sim.flow.solver.WAVE_COURANT", 0.3)  # here, but not in the worker
+    bake_job(job, "cpu")
+    (job.folder / "surface_000005.exr").unlink()
+    before = contents(job)
+    bpy.ops.swashline.bake()
+    assert (folder_of(water) != job.folder, bakes.fault_at(water, 5)) == (True, "")
+    assert contents(job) == before
+
+
+@pytest.mark.parametrize("override", [False, True])
+def test_a_librarys_water_is_not_baked_and_keeps_playing(scene, tmp_path, override):
+    water, group = add_water(), bpy.data.collections.new("Set")
+    for item in list(scene.collection.objects):
+        group.objects.link(item)
+        scene.collection.objects.unlink(item)
+    scene.collection.children.link(group)
+    select(water)
+    save(tmp_path / "set.blend")
+    bpy.ops.swashline.bake()
+    expected = attribute(water, frame=3)
+    save(tmp_path / "set.blend")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    scene, ours = bpy.context.scene, add_water()
+    with bpy.data.libraries.load(str(tmp_path / "set.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Set"]
+    if override:
+        group = wanted.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    else:
+        scene.collection.children.link(group := wanted.collections[0])
+    bpy.context.view_layer.objects.active = theirs = next(filter(is_water, group.objects))
+    for operator in (bpy.ops.swashline.bake, bpy.ops.swashline.free_bake, bpy.ops.swashline.write_job):
+        with pytest.raises(RuntimeError, match=r"comes from set\.blend"):
+            operator()
+    assert np.array_equal(attribute(theirs, frame=3), expected)
+    assert not ours.swashline.bake.frames

@@ -1,6 +1,5 @@
 import json
 import random
-import resource
 import subprocess
 import sys
 import time
@@ -8,11 +7,12 @@ import time
 import numpy as np
 import pytest
 from scenes import contents, job_in, setup_for, surf_setup
-from swashline.sim.bake.bake import bake
+from swashline.sim.bake.bake import OtherWaterError, bake
+from swashline.sim.bake.folder import read_poses
 from swashline.sim.bake.job import Job
 from swashline.sim.playback.timeline import Timeline
 
-from benchmarks.bodies import box
+from benchmarks.bodies import box, sailing
 
 EAGER = "from swashline.sim.bake import bake; bake.CHECKPOINT_SECONDS = -1e9; from swashline.cli import run; run()"
 
@@ -38,7 +38,7 @@ def test_cancelled_and_extended_bakes_equal_a_single_run(tmp_path, device):
     whole, parts = job_in(tmp_path / "whole", 45), job_in(tmp_path / "parts", 30)
     bake(whole, device)
     seen = []
-    assert not bake(parts, device, seen.append, lambda: len(seen) > 12)
+    assert not bake(parts, device, seen.append, lambda: seen[-1].done > 9)
     assert bake(parts, device)
     seen.clear()
     assert bake(job_in(parts.folder, 45), device, seen.append)
@@ -64,6 +64,7 @@ def test_bake_survives_fifty_kills(tmp_path):
 
 
 def test_a_full_disk_is_named_and_the_bake_resumes(tmp_path):
+    resource = pytest.importorskip("resource", reason="Windows cannot limit a file's size")
     whole, job = job_in(tmp_path / "whole", 3), job_in(tmp_path / "full", 3)
     bake(whole, "cpu")
     command = [sys.executable, "-m", "swashline", "bake", job.folder, "--device=cpu"]
@@ -113,3 +114,58 @@ def test_memory_stays_flat_over_a_thousand_frames(tmp_path):
     job, used = Job(tmp_path, surf_setup(), 1000), []
     bake(job, "cpu", lambda progress: used.append(psutil.Process().memory_info().rss))
     assert np.median(used[900:]) - np.median(used[100:200]) < 30e6
+
+
+def identities(job):
+    return {path.name: (path.stat().st_ino, path.stat().st_mtime_ns) for path in job.folder.glob("*.exr")}
+
+
+@pytest.mark.parametrize("settings", [{}, {"mode": "INSTANT", "bodies": []}, {"loop_frames": 8, "fps": 2}])
+def test_mending_a_frame_touches_no_other_file(tmp_path, settings):
+    job = job_in(tmp_path, 8, **settings)
+    bake(job, "cpu")
+    good, poses = contents(job), read_poses(tmp_path)
+    (tmp_path / "shading_000002.exr").unlink()
+    before = identities(job)
+    assert bake(job, "cpu")
+    assert identities(job).items() > before.items()
+    assert contents(job) == good
+    assert np.array_equal(read_poses(tmp_path), poses)
+
+
+def test_a_cancelled_loop_has_written_no_frame_that_it_will_change(tmp_path):
+    whole, job = (job_in(tmp_path / name, 8, loop_frames=8, fps=2) for name in ("whole", "cancelled"))
+    bake(whole, "cpu")
+    assert not bake(job, "cpu", cancelled=lambda: (job.folder / "throw_000006.exr").exists())
+    assert contents(job).items() < contents(whole).items()
+    assert bake(job, "cpu")
+    assert contents(job) == contents(whole)
+
+
+@pytest.mark.parametrize("lost", ["surface_000001.exr", "surface_000003.exr", "motion_000001.exr"])
+def test_other_water_is_neither_written_over_a_bake_nor_into_its_gaps(tmp_path, monkeypatch, lost):
+    job = job_in(tmp_path, 4)
+    with monkeypatch.context() as elsewhere:  # as another device's rounding would
+        elsewhere.setattr("swashline.sim.flow.solver.WAVE_COURANT", 0.3)
+        bake(job, "cpu")
+    (tmp_path / lost).unlink()
+    before = contents(job)
+    with pytest.raises(OtherWaterError, match="Use the device that began the bake"):
+        bake(job, "cpu")
+    assert contents(job) == before
+
+
+def test_no_frame_depends_on_animation_after_it(tmp_path):
+    def frames(count):
+        hull, lake = box("OBSTACLE", (2, 2, 1), (2, 0, 2.2)), box("VOLUME", (8, 40, 2), (-4, 0, 2))
+        hull.matrices = np.concatenate([np.repeat(hull.matrices, 40, 0), sailing(hull, 2.0, 9).matrices])[:count]
+        return Timeline(setup_for(np.ones((24, 32)), closed=True, bodies=[hull, lake])).snapshot(35).frame
+
+    assert np.array_equal(frames(40).position, frames(49).position)
+
+
+def test_a_bake_can_be_cancelled_while_it_warms_up(tmp_path):
+    job, seen = job_in(tmp_path, 2, warm_up=3600.0), []
+    assert not bake(job, "cpu", seen.append, lambda: len(seen) > 2)
+    assert 0 < seen[1].warm_up < seen[2].warm_up < 1
+    assert not contents(job)
