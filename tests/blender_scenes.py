@@ -109,3 +109,65 @@ def opened(name, folder):
     bpy.ops.wm.open_mainfile(filepath=str(folder / "shot.blend"))
     select(bpy.data.objects["Water"])
     return bpy.data.objects["Water"]
+
+
+def linked_object(name, data=None, collection=None):
+    item = bpy.data.objects.new(name, data)
+    (collection or bpy.context.scene.collection).objects.link(item)
+    return item
+
+
+def box(name, place, size, collection=None):
+    mesh = bpy.data.meshes.new(name)
+    corners = np.stack(np.meshgrid(*[(-0.5, 0.5)] * 3, indexing="ij"), -1).reshape(-1, 3) * size
+    mesh.from_pydata(corners, [], [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+    item = linked_object(name, mesh, collection)
+    item.location = place
+    return item
+
+
+def collection(name):
+    made = bpy.data.collections.new(name)
+    bpy.context.scene.collection.children.link(made)
+    return made
+
+
+def keyed(owner, path, values, index=-1):
+    """`values` is by frame."""
+    for frame, value in values.items():
+        getattr(owner, path).__setitem__(index, value) if index >= 0 else setattr(owner, path, value)
+        owner.keyframe_insert(path, index=index, frame=frame)
+
+
+def pushed_down(item, start=1):
+    animation = item.animation_data
+    strip = animation.nla_tracks.new().strips.new("Strip", start, animation.action)
+    animation.action = None
+    return strip
+
+
+def rail(start, end):
+    curve = bpy.data.curves.new("Rail", "CURVE")
+    curve.dimensions, curve.use_path = "3D", True
+    points = curve.splines.new("POLY").points
+    points.add(1)
+    points[0].co, points[1].co = (*start, 1), (*end, 1)
+    return linked_object("Rail", curve)
+
+
+def place(item, frame):
+    bpy.context.scene.frame_set(frame)
+    return np.array(item.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world)
+
+
+def afloat(water, *items):
+    select(*items, water)
+    bpy.context.view_layer.objects.active = water
+    bpy.ops.swashline.float_objects()
+    return items[0]
+
+
+def is_marked(water, frame):
+    bpy.context.scene.frame_set(frame)
+    evaluated = water.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return "missing" in evaluated.data.attributes and attribute(water, "missing").min() == 1

@@ -10,11 +10,13 @@ import numpy as np
 from ...sim.core.errors import InputError, require_positive
 from ...sim.playback.memory import require_room
 from ...sim.terrain.auto_domain import OPEN_OCEAN, USUAL_HEIGHT, AutoDomain, choose_domain
+from ...sim.terrain.geometry import Geometry
 from ...sim.terrain.mesh_layout import MeshLayout
 from ..datablocks import water_object, wet_ground
 from ..nodes.shore_material import shore_material
-from ..reading.evaluate import sampler, triangles_of
+from ..reading.evaluate import Evaluations
 from ..reading.placement import metres_per_unit
+from ..reading.visibility import hidden_among
 from ..runtime import handlers, playback, precompile
 
 DRY_WARM_UP = 20.0  # seconds, for a river to get under way
@@ -25,9 +27,11 @@ def fit_to(scene: Any, terrain: list[Any], sea: bool = True, scale: float | None
         raise InputError("With no sea, the water needs ground to run on. Select the terrain first.")
     if not terrain:
         return replace(OPEN_OCEAN, scale=scale or 1.0)
-    with sampler(scene, terrain, scene.frame_start) as copy:
-        points, corners, _ = triangles_of(copy, terrain, np.diag([metres_per_unit(scene)] * 3 + [1.0]))
-    return choose_domain(points, corners, sea, scale)
+    hidden = hidden_among(terrain, scene)
+    shown = [item for item in terrain if item not in hidden]
+    pieces = Evaluations().terrain(scene, shown or terrain, scene.frame_start)
+    to_metres = np.diag([metres_per_unit(scene)] * 3 + [1.0])
+    return choose_domain(Geometry([piece.moved(to_metres) for piece in pieces]), sea, scale)
 
 
 def set_terrain(water: Any, terrain: list[Any]) -> None:
@@ -63,6 +67,7 @@ def add_water(context: Any, terrain: list[Any], fit: AutoDomain) -> Any:
     settings.wave_period, settings.wave_direction, settings.time_scale = fit.period, fit.direction, fit.time_scale
     for name in ("foam_life", "drying_time", "tracer_life"):
         setattr(settings, name, getattr(settings, name) * fit.time_scale)
+    settings.shoreward = fit.direction
     settings.start_frame, settings.mode = scene.frame_start, "SIMULATED" if terrain else "INSTANT"
     set_terrain(water, terrain)
     settings.scale, settings.sea = fit.scale, fit.height > 0

@@ -1,21 +1,28 @@
 """Presets: five kinds of coast, and the artist's own. Their figures are for life size, and follow the water's scale."""
 
+import cmath
 import json
 import math
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
 import bpy
+import numpy as np
 
 from ...sim.core.errors import InputError
 from ...sim.core.versions import PRESET
 from ..datablocks import water_object
 from ..reading.placement import metres_per_unit
 from ..runtime.worker import IS_EXTENSION, PACKAGE
+from ..settings import table
+from ..settings.setting import Setting
+from .preset_checks import checked
 
-_LENGTHS = ("wave_height", "wind_height", "wind_push")
-_TIMES = ("wave_period", "wind_period", "foam_life")
+_ROWS = {row.name: row for row in table.IN_PRESETS}
+_WAVE_ROWS = {row.name: row for row in table.WAVE}
+_POWERS_OF_SIZE = {"wind_speed": 0.5, "wind_fetch": 1.0}  # of settings whose unit Blender does not know
 _USUAL = {
     "wave_height": 1.3, "wave_period": 8.7, "wave_spread": 0.17, "spectrum": "JONSWAP", "sea_type": "SPECTRUM",
     "wind_sea": "AUTO", "wind_height": 0.35, "wind_period": 2.6, "wind_push": 0.0, "choppiness": 1.0, "whitecaps": 1.0,
@@ -91,28 +98,63 @@ def names() -> list[str]:
 
 def look_inputs(water: Any) -> list[Any]:
     look = water_object.look_of(water)
-    return [socket for socket in look.inputs if not socket.is_linked] if look else []
+    sockets = look.inputs if look else ()
+    return [
+        socket
+        for socket in sockets
+        if not socket.is_linked and socket.type in ("VALUE", "INT", "BOOLEAN", "RGBA", "VECTOR")
+    ]
 
 
-def _factors(water: Any, scene: Any, version: int = PRESET.version) -> dict[str, float]:
-    """Lengths follow the scale, and periods follow by Froude's law."""
-    size = water.swashline.scale
+@dataclass
+class _Fit:
+    """From a preset's figures to one water's. Lengths follow the scale, and times follow by Froude's law."""
+
+    size: float
+    unit: float
+    shoreward: float
+
+    def convert(self, row: Setting, value: Any, sign: int) -> Any:
+        """`sign` is 1 towards the water, and -1 towards the preset."""
+        if row.name in ("wave_direction", "direction"):
+            return value + sign * self.shoreward
+        is_time = row.blender.keywords.get("unit") == "TIME_ABSOLUTE"
+        power = 1.0 if row.in_scene_units else 0.5 if is_time else _POWERS_OF_SIZE.get(row.name, 0.0)
+        factor = (self.size**power / (self.unit if row.in_scene_units else 1)) ** sign
+        if row.name == "current":
+            turned = complex(*value) * cmath.rect(factor, sign * self.shoreward)
+            return [round(turned.real, 9), round(turned.imag, 9)]
+        return value * factor if power else value
+
+
+def _fit(water: Any, scene: Any, version: int = PRESET.version) -> _Fit:
+    size, unit = water.swashline.scale, metres_per_unit(scene)
     if version == 1:  # its figures are for cells of half a metre
-        size = water.swashline.cell_size * metres_per_unit(scene) / 0.5
+        size = water.swashline.cell_size * unit / 0.5
         size = size if size < 1 else min(math.sqrt(size), 2.0)
-    return dict.fromkeys(_LENGTHS, size / metres_per_unit(scene)) | dict.fromkeys(_TIMES, math.sqrt(size))
+    return _Fit(size, unit, water.swashline.shoreward)
+
+
+def _load(water: Any, name: str) -> dict[str, Any]:
+    if name not in names():
+        raise InputError(f"There is no preset '{name}'. Choose one of {', '.join(names())}.")
+    if not (path := next(filter(Path.exists, _files(name)), None)):
+        return BUILT_IN[name]
+    return checked(path, name, water.swashline, _ROWS, look_inputs(water))
 
 
 def apply(water: Any, scene: Any, name: str) -> None:
-    if name not in names():
-        raise InputError(f"There is no preset '{name}'. Choose one of {', '.join(names())}.")
-    path = next(filter(Path.exists, _files(name)), None)
-    preset = json.loads(path.read_text(encoding="utf-8")) if path else BUILT_IN[name]
-    version = preset.get("version", PRESET.version)
-    PRESET.require_known(f"The preset '{name}'", version)
-    factors = _factors(water, scene, version)
+    """A preset that is refused changes nothing."""
+    preset, settings = _load(water, name), water.swashline
+    fit = _fit(water, scene, preset.get("version", PRESET.version))
     for setting, value in (_USUAL | preset["settings"]).items():
-        setattr(water.swashline, setting, value * factors[setting] if setting in factors else value)
+        setattr(settings, setting, fit.convert(_ROWS[setting], value, 1))
+    if "waves" in preset:
+        settings.waves.clear()
+        for values in preset["waves"]:
+            wave = settings.waves.add()
+            for setting, value in values.items():
+                setattr(wave, setting, fit.convert(_WAVE_ROWS[setting], value, 1))
     for socket in look_inputs(water):
         usual = socket.node.node_tree.interface.items_tree[socket.name].default_value
         socket.default_value = preset["look"].get(socket.name, usual)
@@ -121,11 +163,16 @@ def apply(water: Any, scene: Any, name: str) -> None:
 def save(water: Any, scene: Any, name: str) -> None:
     if not name.strip():
         raise InputError("The preset has no name. Give it one.")
-    factors = _factors(water, scene)
-    settings = {key: getattr(water.swashline, key) for key in _USUAL}
-    settings |= {key: settings[key] / factor for key, factor in factors.items()}
-    look = {s.name: s.default_value if s.type == "VALUE" else tuple(s.default_value) for s in look_inputs(water)}
+    fit = _fit(water, scene)
+
+    def figures(owner: Any, rows: dict[str, Setting]) -> dict[str, Any]:
+        return {name: fit.convert(row, getattr(owner, name), -1) for name, row in rows.items()}
+
+    preset = {
+        "version": PRESET.version,
+        "settings": figures(water.swashline, _ROWS),
+        "waves": [figures(wave, _WAVE_ROWS) for wave in water.swashline.waves],
+        "look": {socket.name: np.array(socket.default_value).tolist() for socket in look_inputs(water)},
+    }
     _folders()[0].mkdir(parents=True, exist_ok=True)
-    _files(name)[0].write_text(
-        json.dumps({"version": PRESET.version, "settings": settings, "look": look}, indent=1), encoding="utf-8"
-    )
+    _files(name)[0].write_text(json.dumps(preset, indent=1), encoding="utf-8")

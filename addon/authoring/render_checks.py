@@ -28,7 +28,11 @@ def _see_horizon(context: Any, water: Any) -> None:
 
 def _camera_is_under(context: Any, water: Any) -> bool:
     camera = context.scene.camera
-    return bool(camera) and camera.matrix_world.translation.z < water.location.z and not water.swashline.under_water
+    return (
+        bool(camera)
+        and camera.matrix_world.translation.z < water.matrix_world.translation.z
+        and not water.swashline.under_water
+    )
 
 
 CHECKS = (

@@ -23,7 +23,8 @@ def _child(water: Any, name: str, material: Any) -> Any:
     child = bpy.data.objects.new(f"{water.name} {name}", bpy.data.meshes.new(name))
     child.parent, child.hide_select = water, True
     child.data.materials.append(material)
-    water.users_collection[0].objects.link(child)
+    for collection in water.users_collection:
+        collection.objects.link(child)
     return child
 
 
@@ -37,10 +38,14 @@ def as_effect(child: Any, water: Any) -> Any:
     """Make a child only a part of the water: it is hidden with it, and goes when it goes."""
     child[EFFECT] = True
     no_shadow_in_eevee(child)
-    driver = child.driver_add("hide_render").driver
-    driver.type, hidden = "MAX", driver.variables.new().targets[0]
-    hidden.id, hidden.data_path = water, "hide_render"
+    mirror(child, water, "hide_render")
     return child
+
+
+def mirror(child: Any, water: Any, name: str) -> None:
+    driver = child.driver_add(name).driver
+    driver.type, source = "MAX", driver.variables.new().targets[0]
+    source.id, source.data_path = water, name
 
 
 def remove_orphans(scene: Any) -> None:
@@ -66,7 +71,11 @@ def sync_seabed(water: Any, surroundings: Surroundings | None) -> None:
         settings.seabed = _child(water, "Seabed", shore_material(water, settings.scale))
         if settings.wet_group:
             add_wet_ground(material_of(settings.seabed), settings.wet_group)
-    y, x, heights, missing = surroundings
+    shape_seabed(water, surroundings)
+
+
+def shape_seabed(water: Any, surroundings: Surroundings) -> None:
+    settings, (y, x, heights, missing) = water.swashline, surroundings
     kept = missing[1:, 1:] | missing[1:, :-1] | missing[:-1, 1:] | missing[:-1, :-1]
     # It lies just under the terrain where the two overlap.
     meshes.build_grid(settings.seabed.data, meshes.grid_points(y, x, heights - 0.03 * settings.scale), kept)

@@ -1,24 +1,41 @@
 """Builds grid meshes, and writes frames onto them."""
 
+import ctypes
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...sim.core.arrays import Array
+from ...sim.core.errors import InputError
 from ...sim.surface.frame import MESH_NAMES, Frame
 from ...sim.terrain.mesh_layout import MeshLayout
 from ...sim.terrain.seabed import Seabed
 from ...sim.whitewater.spray import Drops
 
+MISSING = "missing"  # where this attribute is 1, the material is magenta
 _KINDS = {1: ("FLOAT", "value"), 2: ("FLOAT2", "vector"), 3: ("FLOAT_VECTOR", "vector")}
+
+
+def _write(items: Any, field: str, values: NDArray[Any]) -> None:
+    """`foreach_set` silently skips a library's mesh, so its memory is written directly. That is never saved."""
+    mesh = items.id_data
+    if not (mesh.library or mesh.override_library):
+        items.foreach_set(field, values)
+    elif count := len(items):
+        first, last = items[0].as_pointer(), items[count - 1].as_pointer()
+        if count * (last - first) != (count - 1) * values.nbytes:
+            raise InputError(
+                f"Swashline cannot write to the linked mesh '{mesh.name}'. Bake the water in its own file."
+            )
+        ctypes.memmove(first, values.ctypes.data, values.nbytes)
 
 
 def set_attribute(mesh: Any, name: str, values: ArrayLike) -> None:
     flat = np.ascontiguousarray(values, np.float32).ravel()
     kind, field = _KINDS[flat.size // len(mesh.vertices)]
     layer = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
-    layer.data.foreach_set(field, flat)
+    _write(layer.data, field, flat)
 
 
 def grid_points(y: Array, x: Array, z: ArrayLike) -> NDArray[np.float32]:
@@ -37,8 +54,8 @@ def build_grid(mesh: Any, points: NDArray[np.float32], kept: NDArray[np.bool_] |
     set_attribute(mesh, "position", points)
     if len(first):
         corners = first[:, None] + np.array([0, 1, columns + 1, columns], np.int32)
-        mesh.attributes[".corner_vert"].data.foreach_set("value", corners.ravel())
-        mesh.polygons.foreach_set("loop_start", np.arange(0, 4 * len(first), 4, dtype=np.int32))
+        _write(mesh.attributes[".corner_vert"].data, "value", corners.astype(np.int32).ravel())
+        _write(mesh.polygons, "loop_start", np.arange(0, 4 * len(first), 4, dtype=np.int32))
     mesh.update(calc_edges=True)
 
 
@@ -52,7 +69,7 @@ def build_water(mesh: Any, seabed: Seabed, baked: bool, to_horizon: bool) -> Non
     if (len(mesh.vertices), len(mesh.polygons), mesh.get("columns")) != (rows * columns, faces.sum(), columns):
         build_grid(mesh, flat, faces)
         mesh["columns"] = columns
-    for name in (*MESH_NAMES.values(), "clock"):
+    for name in (*MESH_NAMES.values(), "clock", MISSING):
         if name != "position" and name in mesh.attributes:
             mesh.attributes.remove(mesh.attributes[name])
     set_attribute(mesh, "position", flat)
@@ -83,7 +100,19 @@ def show_frame(mesh: Any, frame: Frame, clock: float) -> None:
     for member, name in MESH_NAMES.items():
         set_attribute(mesh, name, getattr(frame, member))
     set_attribute(mesh, "clock", np.full(frame.foam.shape, clock, np.float32))
+    if MISSING in mesh.attributes:
+        mesh.attributes.remove(mesh.attributes[MISSING])
     mesh.update()
+
+
+def mark_missing(mesh: Any, size: tuple[float, float]) -> None:
+    """As a bad baked frame is marked. A water that has never started gets a sheet of that size to show it."""
+    if not mesh.polygons:
+        x, y = np.outer(size, (-0.5, 0.5))
+        build_grid(mesh, grid_points(y, x, 0.0))
+    if MISSING not in mesh.attributes:
+        set_attribute(mesh, MISSING, np.ones(len(mesh.vertices)))
+        mesh.update()
 
 
 def build_drops(mesh: Any, count: int) -> None:
@@ -92,6 +121,8 @@ def build_drops(mesh: Any, count: int) -> None:
 
 
 def show_drops(mesh: Any, drops: Drops) -> None:
+    if len(mesh.vertices) != drops.size.size:
+        build_drops(mesh, drops.size.size)
     for name, values in drops._asdict().items():
         set_attribute(mesh, name, values)
     mesh.update()

@@ -11,8 +11,10 @@ from ..nodes.modifier import PLAYBACK, set_numbers
 from ..nodes.playback import BakedSequence, build_playback
 from ..nodes.spray import build_spray
 from ..reading.read_scene import SceneReading
+from ..settings.properties import why_read_only
 from ..settings.table import DETAIL_LEVELS
 from . import children, meshes, wet_ground
+from .floats import add_helpers
 from .water_object import material_of, modifier_tree, named_node, sequence_of
 
 
@@ -38,28 +40,43 @@ def _scale_shores(water: Any) -> None:
             set_numbers(material.node_tree, {"Scene Scale": water.swashline.scale})
 
 
-def sync_water(water: Any, reading: SceneReading, ocean: Ocean) -> None:
-    """Make the mesh, the nodes and the helpers fit a setup, to be played live or from its bake."""
-    setup, sequence = reading.setup, sequence_of(water)
-    layout, start = setup.seabed.layout, setup.controls_at(0)
-    meshes.build_water(water.data, setup.seabed, baked=sequence is not None, to_horizon=reading.has_sea)
-    water.data["time_scale"] = start.time_scale
-    set_playback(water, sequence)
-    if tree := modifier_tree(water):
-        set_numbers(tree, {"Rows": layout.mesh_shape[0], "Columns": layout.mesh_shape[1]})
-    if material := material_of(water):
-        wind = (setup.sea.wind or setup.sea).direction
-        set_numbers(
-            material.node_tree, {"Scene Scale": water.swashline.scale, "Wind Direction": wind, "Loop": ocean.sea.loop}
-        )
-        if node := named_node(material.node_tree, water_material.FAR_WAVES):
-            build_far_waves(node.node_tree, ocean)
+def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
+    """What makes and removes data blocks. A library's water keeps those that it was saved with."""
+    setup, material = reading.setup, material_of(water)
+    set_playback(water, sequence_of(water))
+    if node := named_node(material and material.node_tree, water_material.FAR_WAVES):
+        build_far_waves(node.node_tree, ocean)
     children.sync_seabed(water, reading.surroundings)
     _scale_shores(water)
     children.sync_spray(water, setup.drops, setup.fps)
     children.sync_white_water(water, ocean.sea.loop)
-    wet_ground.refresh(water, layout)
+    wet_ground.refresh(water, setup.seabed.layout)
+    add_helpers(water)
+
+
+def sync_water(water: Any, reading: SceneReading, ocean: Ocean) -> None:
+    """Make the mesh, the nodes and the helpers fit a setup, to be played live or from its bake."""
+    setup, settings = reading.setup, water.swashline
+    layout, start = setup.seabed.layout, setup.controls_at(0)
+    meshes.build_water(water.data, setup.seabed, baked=bool(settings.bake.frames), to_horizon=reading.has_sea)
+    water.data["time_scale"] = start.time_scale
+    if tree := modifier_tree(water):
+        set_numbers(tree, {"Rows": layout.mesh_shape[0], "Columns": layout.mesh_shape[1]})
+    if material := material_of(water):
+        wind = (setup.sea.wind or setup.sea).direction
+        set_numbers(material.node_tree, {"Scene Scale": settings.scale, "Wind Direction": wind, "Loop": ocean.sea.loop})
+    if not why_read_only(water):
+        _rebuild(water, reading, ocean)
+    elif settings.seabed and reading.surroundings:
+        children.shape_seabed(water, reading.surroundings)
     apply_display(water)
+
+
+def apply_time_stretch(water: Any, stretch: float) -> None:
+    """So that motion blur is as long as the water moves."""
+    for item in (water, water.swashline.spray_object):
+        if tree := item and modifier_tree(item):
+            set_numbers(tree, {"Time Stretch": stretch})
 
 
 def apply_display(water: Any) -> None:

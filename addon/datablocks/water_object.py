@@ -11,11 +11,10 @@ from ...sim.bake.timing import BakeTiming
 from ...sim.core.versions import SETTINGS
 from ...sim.terrain.mesh_layout import MeshLayout
 from ..nodes import water_material
-from ..nodes.modifier import PLAYBACK, build_modifier
+from ..nodes.modifier import build_modifier
 from ..nodes.playback import BakedSequence
 from ..nodes.stamps import this_build
 from ..settings.migrations import stored_layout
-from ..settings.properties import CHILDREN
 
 MODIFIER = "Swashline"
 
@@ -57,29 +56,6 @@ def look_of(water: Any) -> Any:
     """The group node whose inputs set the water's look, unless the artist has replaced it."""
     material = material_of(water)
     return named_node(material and material.node_tree, water_material.LOOK)
-
-
-def make_independent(water: Any) -> None:
-    """A duplicate starts out sharing all its original's parts, its bake included."""
-    settings = water.swashline
-    settings.identity, water.data = uuid.uuid4().hex, water.data.copy()
-    settings.wet_group = settings.wet_image = None
-    for name in CHILDREN:
-        setattr(settings, name, None)
-    settings.bodies.clear()
-    settings.bake.images.clear()
-    settings.bake.floats.clear()
-    settings.bake.frames, settings.bake.folder_link = 0, None
-    trees = []
-    if tree := modifier_tree(water):
-        water.modifiers[MODIFIER].node_group = tree.copy()
-        trees.append((modifier_tree(water), PLAYBACK))
-    if material := material_of(water):
-        water.data.materials[0] = material.copy()
-        trees.append((material_of(water).node_tree, water_material.FAR_WAVES))
-    for tree, name in trees:
-        if node := named_node(tree, name):
-            node.node_tree = node.node_tree.copy()
 
 
 def baked_layout(water: Any) -> MeshLayout:

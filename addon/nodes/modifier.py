@@ -87,7 +87,7 @@ def build_modifier() -> Any:
     with tree.section("Depth and velocity"):
         shape = tree.value("Columns", 2), tree.value("Rows", 2)
         mesh = tree.use(_depth(), mesh, shape[0])
-        pace = tree.value("Time Scale", 1) * speed
+        pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * speed
         slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)
         mesh = tree.switch(tree.math("COMPARE", pace, 1, 1e-6), slowed, mesh)
     with tree.section("Detail"):

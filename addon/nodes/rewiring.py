@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..reading.evaluate import all_curves
+from ..reading.animation import all_curves
 
 
 def group_nodes(tree: Any) -> list[Any]:

@@ -53,7 +53,7 @@ def build_spray(group: Any, material: Any, sequence: BakedSequence | None, rows:
             place = drops["position"] + velocity * ((time - nearest) * scale / fps)
             size = drops["size"] * (1 - warn(tree, unsound(tree, sequence, tuple(DROP_LAYERS), index), index))
     with tree.section("Points"):
-        mesh = tree.store(mesh, "velocity", velocity * (speed * scale))
+        mesh = tree.store(mesh, "velocity", velocity * (speed * scale * tree.value("Time Stretch", 1)))
         mesh = tree.store(tree.store(mesh, "size", size), "seed", tree.node("GeometryNodeInputIndex"))
         points = tree.node(
             "GeometryNodeMeshToPoints", mesh, tree.math("GREATER_THAN", tree.attribute("size"), 0), place

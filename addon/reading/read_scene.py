@@ -14,14 +14,17 @@ from ...sim.playback.memory import require_room
 from ...sim.scene.body import Body
 from ...sim.scene.setup import Setup
 from ...sim.terrain.footprint import heights_over
+from ...sim.terrain.geometry import Geometry
 from ...sim.terrain.ground import ground_under
 from ...sim.terrain.mesh_layout import MeshLayout
 from ...sim.terrain.surroundings import Surroundings
 from ...sim.waves.sea import SeaState
 from ..settings.migrations import migrate
 from ..settings.properties import linked
-from .evaluate import Triangles, matrices_of, own_motion, sampler, track, triangles_of
-from .placement import frame_range, layout_of, metres_per_unit, obstacles_of, water_matrix
+from .bodies import Rigid
+from .cast import cast_of
+from .evaluate import Evaluations
+from .placement import frame_range, layout_of, metres_per_unit, still_and_level
 from .read_settings import fed_values, read_body_settings, read_controls, read_sea
 
 
@@ -45,41 +48,23 @@ class SceneReading(NamedTuple):
         return self._replace(setup=baked, surroundings=around)
 
 
-def _bodies(copy: Any, roles: dict[Any, str], to_water: Array, frames: range, unit: float) -> list[Body]:
-    graph, shapes = copy.view_layers[0].depsgraph, {}
-    for item in roles:
-        matrix = np.array(item.evaluated_get(graph).matrix_world, float)
-        if not np.linalg.det(matrix):
-            raise InputError(
-                f"'{item.name}' has a scale of zero at frame {frames[0]}. Keyframe its render visibility instead."
-            )
-        shapes[item] = triangles_of(copy, [item], np.linalg.inv(matrix))
-    matrices = matrices_of(copy, list(roles), frames)
-    return [
-        Body(
-            role,
-            *shapes[item][:2],
-            to_water @ matrices[item],
-            read_body_settings(item, role, frames, unit),
-            item.name,
-        )
-        for item, role in roles.items()
-    ]
+def _body_maker(item: Any, role: str, rigid: Rigid, water: Any, to_water: Array, unit: float) -> Callable[[], Body]:
+    settings, name, cell = read_body_settings(item, role, rigid.motion, unit), item.name, water.swashline.cell_size
+    key = next((link.name for link in water.swashline.bodies if role == "FLOAT" and link.object == item), "")
+    return lambda: Body(role, *rigid.mesh(cell, name), to_water @ rigid.motion.matrices, settings, name, key)
 
 
-def _painted(ground: Triangles, name: str, layout: MeshLayout, factor: float) -> NDArray[np.float32]:
-    if not ground.paint[name].any():
+def _painted(ground: Geometry, name: str, layout: MeshLayout, factor: float) -> NDArray[np.float32]:
+    if not any(piece.paint[name].any() for piece in ground.pieces):
         raise InputError(f"The terrain has nothing painted in '{name}'. Paint that vertex group, or clear the field.")
-    weights, _ = heights_over(
-        np.column_stack([ground.points[:, :2], ground.paint[name]]), ground.corners, layout.y, layout.x
-    )
+    weights = ground.thinned(layout.cell).paint_over(name, layout.y, layout.x)
     return (1 + (factor - 1) * np.clip(weights, 0, 1)).astype(np.float32)
 
 
 def _maps(
     painted: dict[str, tuple[str, float]],
     scale: float,
-    ground: Triangles,
+    ground: Geometry,
     calms: list[tuple[Body, float]],
     layout: MeshLayout,
 ) -> dict[str, NDArray[np.float32]]:
@@ -91,42 +76,31 @@ def _maps(
     return {name: np.maximum(values, 0) for name, values in maps.items()}
 
 
-def gather_scene(water: Any, scene: Any) -> Callable[[], SceneReading]:
+def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Callable[[], SceneReading]:
     """Takes what it needs from Blender. The rest grows with the number of cells, and can be done on any thread."""
     migrate(water)
-    settings, unit = water.swashline, metres_per_unit(scene)
+    settings, unit, kept = water.swashline, metres_per_unit(scene), kept or Evaluations()
     mode = settings.mode if settings.sea else "SIMULATED"
-    layout, frames, to_world = layout_of(water, scene), frame_range(water, scene), water_matrix(water, scene)
+    layout, frames, cast = layout_of(water, scene), frame_range(water, scene), cast_of(water, scene)
     require_room(layout, mode)
-    to_water, turn, terrain = (
-        np.linalg.inv(to_world),
-        math.atan2(to_world[1, 0], to_world[0, 0]),
-        linked(settings.terrain),
-    )
-    if len(terrain) < len(settings.terrain):
+    if len(linked(settings.terrain)) < len(settings.terrain):
         raise InputError(
             f"Some terrain of '{water.name}' has been deleted. Undo that, or select terrain and press Set Terrain."
         )
+    motion = kept.water(scene, water, frames)
+    to_world = still_and_level(water, motion.matrices, unit)
+    to_water, turn = np.linalg.inv(to_world), math.atan2(to_world[1, 0], to_world[0, 0])
 
-    heights = unit * track(settings, "wave_height", frames)
+    heights = unit * motion.track(settings, "wave_height")
     sea = read_sea(settings, float(f"{heights.max():.6g}"), unit, turn) if settings.sea else SeaState(0.0)
-    controls = read_controls(water, scene, frames, turn)
+    controls = read_controls(water, scene, motion, turn)
     controls["wave_scale"] = heights / heights.max() if heights.max() else np.ones(1)
-    roles = dict.fromkeys(obstacles_of(water), "OBSTACLE") | {
-        item: item.swashline_body.role for item in linked(settings.bodies)
-    }
     paints = settings.friction_attribute, settings.calm_attribute
-    ground = Triangles(np.zeros((0, 3)), np.zeros((0, 3), np.int32), dict.fromkeys(paints, np.zeros(0)))
-    with own_motion(list(roles)), sampler(scene, terrain + list(roles), frames[0]) as copy:
-        if terrain:
-            ground = triangles_of(copy, terrain, to_water, tuple(filter(None, paints)))
-        bodies = _bodies(copy, roles, to_water, frames, unit)
-    calms = [
-        (body, item.swashline_body.wave_scale) for body, item in zip(bodies, roles, strict=True) if body.role == "CALM"
-    ]
-    # A calm sea that lies under all the ground is none.
-    lowest = ground.points[:, 2].min() if terrain else -np.inf
-    has_sea = settings.sea and bool(sea.size or lowest < controls["tide"].max())
+    pieces = kept.terrain(scene, cast.terrain, frames[0], tuple(filter(None, paints)))
+    objects = {item.session_uid: item for item in cast.roles}
+    rigids = [(objects[rigid.owner], rigid) for rigid in kept.bodies(scene, cast, frames)]
+    makers = [_body_maker(item, cast.roles[item], rigid, water, to_water, unit) for item, rigid in rigids]
+    calming = [item.swashline_body.wave_scale for item, _ in rigids]
     with_sea, scale = settings.sea, settings.scale
     factors = {"friction": settings.painted_friction, "wave_height": settings.painted_wave_scale}
     painted = {name: (paint, factors[name]) for name, paint in zip(factors, paints, strict=True) if paint}
@@ -137,17 +111,19 @@ def gather_scene(water: Any, scene: Any) -> Callable[[], SceneReading]:
         warm_up=min(settings.warm_up * (sea.main.period if settings.sea else 1), 3600),
         loop_frames=len(frames) * settings.loop,
         drops=settings.spray_particles * (settings.spray and mode == "SIMULATED"),
-        bodies=[body for body in bodies if body.role != "CALM"],
         **fed_values(Setup, settings, unit),
     )
 
     def finish() -> SceneReading:
-        seabed, surroundings, as_modelled = ground_under(
-            ground.points, ground.corners, layout, sea.size or scale, has_sea
-        )
+        ground, bodies = Geometry([piece.moved(to_water) for piece in pieces]), [make() for make in makers]
+        calms = [(body, factor) for body, factor in zip(bodies, calming, strict=True) if body.role == "CALM"]
+        # A calm sea that lies under all the ground is none.
+        has_sea = with_sea and bool(sea.size or not pieces or ground.bounds[0][2] < controls["tide"].max())
+        seabed, surroundings, as_modelled = ground_under(ground, layout, sea.size or scale, has_sea)
         if not with_sea:
             controls["tide"] = np.array([min(float(seabed.heights.min()) - scale, 0.0)])
-        setup = Setup(seabed, sea, controls=controls, maps=_maps(painted, scale, ground, calms, layout), **plain)
+        maps, acting = _maps(painted, scale, ground, calms, layout), [body for body in bodies if body.role != "CALM"]
+        setup = Setup(seabed, sea, controls=controls, maps=maps, bodies=acting, **plain)
         return SceneReading(setup, surroundings, as_modelled, has_sea)
 
     return finish

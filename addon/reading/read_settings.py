@@ -12,7 +12,7 @@ from ...sim.scene.body import UNMOORED
 from ...sim.waves.sea import GerstnerWave, SeaState, WaveSystem, following_wind, wind_sea
 from ..settings import table
 from ..settings.setting import Setting
-from .evaluate import track
+from .motion import Motion
 from .placement import metres_per_unit
 
 
@@ -22,9 +22,9 @@ def fed_values(kind: type, settings: Any, unit: float) -> dict[str, Any]:
     return {row.name: _converted(row, getattr(settings, row.name), unit) for row in rows}
 
 
-def _fed_tracks(rows: Iterable[Setting], settings: Any, frames: range, unit: float) -> Tracks:
+def _fed_tracks(rows: Iterable[Setting], settings: Any, motion: Motion, unit: float) -> Tracks:
     def read(row: Setting) -> Track:
-        values = track(settings, row.name, frames)
+        values = motion.track(settings, row.name)
         return values > 0.5 if isinstance(getattr(settings, row.name), bool) else _converted(row, values, unit)
 
     return {row.name: read(row) for row in rows}
@@ -61,31 +61,31 @@ def read_sea(settings: Any, height: float, unit: float, turn: float) -> SeaState
     )
 
 
-def read_controls(water: Any, scene: Any, frames: range, turn: float) -> Tracks:
+def read_controls(water: Any, scene: Any, motion: Motion, turn: float) -> Tracks:
     settings, unit = water.swashline, metres_per_unit(scene)
-    tracks = _fed_tracks((row for row in table.WATER if row.feeds is Controls), settings, frames, unit)
-    thinnest = unit * track(settings, "min_depth", frames)
+    tracks = _fed_tracks((row for row in table.WATER if row.feeds is Controls), settings, motion, unit)
+    thinnest = unit * motion.track(settings, "min_depth")
     tracks["scale"] = np.array([float(f"{settings.scale:.6g}")])
     tracks["min_depth"] = np.where(thinnest > 0, thinnest, MIN_DEPTH * tracks["scale"])
     tracks["gravity"] = (
-        -track(scene, "gravity", frames, 2) if settings.scene_gravity else track(settings, "gravity", frames)
+        -motion.track(scene, "gravity", 2) if settings.scene_gravity else motion.track(settings, "gravity")
     )
     if tracks["gravity"].min() <= 0:
         raise InputError("The scene's gravity does not point down. Turn Scene Gravity off, and set the water's own.")
-    wind = track(settings, "wind_push", frames) * np.exp(1j * (settings.wave_direction + settings.wind_angle))
-    current = track(settings, "current", frames) + 1j * track(settings, "current", frames, 1)
+    wind = motion.track(settings, "wind_push") * np.exp(1j * (settings.wave_direction + settings.wind_angle))
+    current = motion.track(settings, "current") + 1j * motion.track(settings, "current", 1)
     for name, flow in (("wind", wind), ("current", current)):
         local = unit * flow * np.exp(-1j * turn)
         tracks[f"{name}_x"], tracks[f"{name}_y"] = local.real + 0.0, local.imag + 0.0
     return tracks
 
 
-def read_body_settings(item: Any, role: str, frames: range, unit: float) -> Tracks:
+def read_body_settings(item: Any, role: str, motion: Motion, unit: float) -> Tracks:
     own = item.swashline_body
     if role == "OBSTACLE":  # any other body is usually hidden, and acts all the same
-        present = track(item, "hide_render", frames) < 0.5
-        return {"present": present} if len(present) > 1 else {}
-    tracks = _fed_tracks((row for row in table.BODY if row.feeds and row.shown(own)), own, frames, unit)
+        present = motion.tracks.get("hide_render", np.zeros((1, 1)))[:, 0] < 0.5
+        return {"present": present}
+    tracks = _fed_tracks((row for row in table.BODY if row.feeds and row.shown(own)), own, motion, unit)
     if role == "FLOAT":
         tracks["guided"] = np.array([own.motion == "GUIDED"], float)
         tracks["line"] = np.array([own.line * unit if own.motion == "MOORED" else UNMOORED])

@@ -18,9 +18,10 @@ from ...sim.core.versions import MODEL, NewerFormatError
 from ...sim.playback.timeline import ocean_of
 from ...sim.scene.setup import Setup
 from ..datablocks import water_object, wet_ground
-from ..datablocks.floats import floats_of, key_floats, unkey_floats
+from ..datablocks.floats import key_floats, unkey_floats
 from ..datablocks.sync import stop_playback, sync_water
 from ..datablocks.water_object import folder_of, timing_of
+from ..reading.cast import floats_of
 from ..reading.placement import frame_range
 from ..reading.read_scene import SceneReading, read_scene
 from ..settings.migrations import layout_text
@@ -80,11 +81,14 @@ def _detach(water: Any) -> None:
 
 
 def _floats_in(water: Any, setup: Setup) -> list[Any]:
-    """The object for each of a bake's floats: by name, or if only names have changed, in order."""
-    floating, names = floats_of(water), [body.name for body in setup.with_role("FLOAT")]
-    unnamed = [item for item in floating if item.name not in names]
-    by_name = {item.name: item for item in floating}
-    return [by_name.get(name) or (unnamed.pop(0) if len(floating) == len(names) else None) for name in names]
+    """The object for each of a bake's floats: by its key, by name, or if only names have changed, in order."""
+    floating, bodies = floats_of(water), setup.with_role("FLOAT")
+    by_key = {link.name: link.object for link in water.swashline.bodies if link.name and link.object in floating}
+    found = [by_key.get(body.key) for body in bodies]
+    by_name = {item.name: item for item in floating if item not in found}
+    found = [item or by_name.pop(body.name, None) for item, body in zip(found, bodies, strict=True)]
+    left = list(by_name.values()) if len(floating) == len(bodies) else []
+    return [item or (left.pop(0) if left and not body.key else None) for item, body in zip(found, bodies, strict=True)]
 
 
 def attach(water: Any, job: Job, reading: SceneReading, frames: int) -> None:
@@ -101,7 +105,7 @@ def attach(water: Any, job: Job, reading: SceneReading, frames: int) -> None:
     bake.looped, bake.fingerprint = bool(setup.loop_frames), fingerprint(setup, frames)
     bake.model = setup.model
     bake.layout = layout_text(layout)
-    for item in _floats_in(water, setup):
+    for item in _floats_in(water, reading.setup):
         bake.floats.add().object = item
     sync_water(water, reading, ocean_of(setup))
     retime(water)

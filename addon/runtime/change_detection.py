@@ -1,77 +1,173 @@
-"""Notices when a water's scene has changed."""
+"""Notices when a water's scene has changed.
+
+Blender tags each data block that is edited, and lists them when it next evaluates the scene. The few things that a
+script can change without a tag are compared instead.
+"""
 
 from typing import Any
 
-import bpy
 import numpy as np
 
-from ..reading.evaluate import CONSTRAINT, curves_of, is_animated
-from ..reading.placement import metres_per_unit, obstacles_of
+from ..reading.animation import active_curves, may_move
+from ..reading.cast import cast_of
+from ..reading.evaluate import BODIES, GROUPS, TERRAIN, WATER
+from ..reading.motion import paths_to_read
+from ..reading.placement import metres_per_unit, time_stretch, view_layer_of
+from ..reading.render_graph import set_frame_quietly
 from ..settings import table
-from ..settings.properties import linked, waters
-from .sessions import session_of
+from ..settings.properties import linked
+from .sessions import Session, session_of
 
 _DISPLAY = [row.name for row in table.WATER if row.display_only]
-_INPUTS = {row.name for row in (*table.WATER, *table.WAVE, *table.BODY) if not row.display_only}
-_INPUTS |= {"version", "terrain", "bodies", "obstacles", "waves", "object"}
+_INPUTS = {row.name for row in (*table.WATER, *table.WAVE, *table.BODY) if not row.display_only} - {"sea_level"}
+_INPUTS |= {"version", "terrain", "bodies", "obstacles", "waves", "object", "name"}
+_KINDS = ("OBJECT", "COLLECTION", "ACTION", "MESH", "CURVE", "KEY", "NODETREE", "PARTICLE", "TEXTURE", "IMAGE")
+_KINDS += ("ARMATURE", "LATTICE", "CAMERA", "META", "CURVES", "POINTCLOUD", "CACHEFILE")
+_RENDER_ONLY = ("render_levels", "render_steps", "render_resolution", "render_resolution_u", "render_resolution_v")
+_PHYSICS = ("enabled", "time_scale", "substeps_per_frame", "solver_iterations", "use_split_impulse")
+_evaluated_at: dict[int, float] = {}  # for each scene
 
 
-def watched(water: Any) -> list[Any]:
-    return linked(water.swashline.terrain) + linked(water.swashline.bodies) + obstacles_of(water)
-
-
-def _keys(item: Any) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for curve in curves_of(item):
+def _keys(block: Any) -> list[Any]:
+    found = []
+    for curve in active_curves(block):
         points = np.empty((3, 2 * len(curve.keyframe_points)), np.float32)
         for row, name in zip(points, ("co", "handle_left", "handle_right"), strict=True):
             curve.keyframe_points.foreach_get(name, row)
-        shapes = tuple(key.interpolation for key in curve.keyframe_points)
-        found.setdefault(curve.data_path, []).append(
-            (points.tobytes(), shapes, curve.extrapolation, len(curve.modifiers))
-        )
+        found.append((curve.data_path, curve.array_index, points.tobytes(), len(curve.modifiers)))
     return found
 
 
-def _values(group: Any, keys: dict[str, Any], prefix: str) -> list[Any]:
+def _values(group: Any, animated: list[str], prefix: str) -> list[Any]:
+    """What is animated is left out, since it changes with the playhead."""
     values = []
     for prop in group.bl_rna.properties:
         name = prop.identifier
-        if name not in _INPUTS:
+        if name not in _INPUTS or prefix + name in animated:
             continue
-        value = keys.get(prefix + name) or getattr(group, name)
+        value = getattr(group, name)
         if prop.type == "COLLECTION":
-            value = [_values(item, {}, "") for item in value]
+            value = [_values(item, [], "") for item in value]
         elif prop.type == "POINTER":
             value = value and value.session_uid
-        elif getattr(prop, "is_array", False) and not isinstance(value, list):
+        elif getattr(prop, "is_array", False):
             value = tuple(value)
         values.append(value)
     return values
 
 
-def _placement(item: Any) -> list[Any]:
-    keys = _keys(item)
-    names = "location", "rotation_euler", "rotation_quaternion", "scale"
-    own = [keys.get(name) or tuple(getattr(item, name)) for name in names]
-    return [item.session_uid, own, keys.get("hide_render"), item.hide_viewport, item.parent and _placement(item.parent)]
+def _untagged(item: Any) -> list[Any]:
+    owners = (item.data, *item.modifiers)
+    return [item.session_uid, _keys(item), [getattr(owner, name, 0) for owner in owners for name in _RENDER_ONLY]]
+
+
+def _physics(scene: Any) -> Any:
+    if world := scene.rigidbody_world:
+        cache, gravity = world.point_cache, _keys(scene) or tuple(scene.gravity)
+        return [getattr(world, name) for name in _PHYSICS], cache.frame_start, cache.frame_end, cache.is_baked, gravity
+    return None
+
+
+def _inputs(water: Any, scene: Any) -> dict[str, Any]:
+    """For each group of evaluations, what it rests on that no tag of its sources would reveal."""
+    settings, render = water.swashline, scene.render
+    simplified = render.use_simplify and (render.simplify_subdivision_render, render.simplify_child_particles_render)
+    start = scene.session_uid, settings.start_frame, scene.frame_start, time_stretch(scene), render.fps, render.fps_base
+    shared = start, simplified, _physics(scene)
+    span = shared, scene.frame_end, settings.loop, settings.loop_frames
+    paints, cast = (settings.friction_attribute, settings.calm_attribute), session_of(water).cast
+    obstacles = [
+        item for item in getattr(settings.obstacles, "all_objects", ()) if item.animation_data or item.modifiers
+    ]
+    return {
+        TERRAIN: (shared, paints, cast[TERRAIN], [_untagged(item) for item in linked(settings.terrain)]),
+        BODIES: (span, cast[BODIES], [_untagged(item) for item in linked(settings.bodies) + obstacles]),
+        WATER: (span, _keys(water), paths_to_read(scene) and _keys(scene), bool(water.parent), may_move(water)),
+    }
+
+
+def _forget(session: Session, groups: Any) -> None:
+    for group in groups:
+        session.evaluations.forget(group)
+        session.edits += 1
+
+
+def reread(water: Any) -> None:
+    """Trust nothing that has been read."""
+    session_of(water).cast = {}
+    _forget(session_of(water), GROUPS)
+
+
+def _note_cast(water: Any, scene: Any) -> dict[str, list[Any]]:
+    cast = cast_of(water, scene)
+    bodies = [
+        (item.session_uid, role, [part.session_uid for part in cast.parts[item]]) for item, role in cast.roles.items()
+    ]
+    session_of(water).cast = {TERRAIN: [item.session_uid for item in cast.terrain], BODIES: bodies}
+    return {TERRAIN: cast.terrain, BODIES: [part for parts in cast.parts.values() for part in parts], WATER: [water]}
+
+
+def _is_edit(update: Any) -> bool:
+    """Not a selection, or a change of material."""
+    if update.is_updated_geometry or update.is_updated_transform:
+        return True
+    block = update.id.original
+    if block.id_type == "OBJECT":
+        return not update.is_updated_shading and block.mode == "OBJECT"
+    return block.id_type not in ("SCENE", "MESH")
+
+
+def note_edits(scene: Any, graph: Any, waters: Any) -> None:
+    """Call it just after the viewport's graph has taken them in."""
+    tagged = {update.id.original.session_uid for update in graph.updates if _is_edit(update)}
+    anything = any(map(graph.id_type_updated, _KINDS))
+    for water in waters:
+        session, members = session_of(water), _note_cast(water, scene)
+        for group, sources in list(session.evaluations.sources.items()):
+            # The graph lists nothing that it does not hold.
+            unseen = anything and not all(item.evaluated_get(graph).is_evaluated for item in members[group])
+            if unseen or tagged & sources:
+                _forget(session, [group])
+
+
+def evaluate_edits(scene: Any, of_the_scene_too: bool) -> None:
+    """Have Blender take in any that are waiting, at the frame that it last evaluated.
+
+    Along with a change of frame, they could not be told from animation. Scrubbing tags the scene itself.
+    """
+    layer, now = view_layer_of(scene), scene.frame_float
+    graph, kinds = layer.depsgraph, (*_KINDS, *["SCENE"] * of_the_scene_too)
+    if graph and not any(map(graph.id_type_updated, kinds)):
+        return
+    set_frame_quietly(scene, _evaluated_at.get(scene.session_uid, now))
+    try:
+        layer.update()
+    finally:
+        set_frame_quietly(scene, now)
+
+
+def note_frame(scene: Any) -> None:
+    """Call it whenever the viewport's graph has been evaluated."""
+    _evaluated_at[scene.session_uid] = scene.frame_float
 
 
 def signature(water: Any, scene: Any) -> Any:
     """Cheap to compute, and different whenever the reading could be."""
-    return [
-        _values(water.swashline, _keys(water), "swashline."),
-        _placement(water),
-        [_placement(item) for item in watched(water)],
-        [_values(item.swashline_body, _keys(item), "swashline_body.") for item in linked(water.swashline.bodies)],
-        (scene.frame_start, scene.frame_end, scene.render.fps, scene.render.fps_base, metres_per_unit(scene)),
-        _keys(scene).get("gravity") or scene.gravity.z,
-        (water.swashline.bake.frames, water.swashline.bake.stamp, session_of(water).edits),
-    ]
+    session, settings = session_of(water), water.swashline
+    listed = [_values(item.swashline_body, paths_to_read(item), "swashline_body.") for item in linked(settings.bodies)]
+    values = _values(settings, paths_to_read(water), "swashline."), listed
+    if not session.cast or values != session.values:
+        _note_cast(water, scene)
+    inputs = _inputs(water, scene)
+    _forget(session, [group for group in GROUPS if inputs[group] != session.inputs.get(group)])
+    session.values, session.inputs = values, inputs
+    place = may_move(water) or [tuple(row) for row in water.matrix_basis]
+    gravity = paths_to_read(scene) or scene.gravity.z
+    return values, place, gravity, metres_per_unit(scene), settings.bake.frames, settings.bake.stamp, session.edits
 
 
 def is_current(water: Any, scene: Any) -> bool:
-    return session_of(water).signature == signature(water, scene)
+    return bool(session_of(water).signature == signature(water, scene))
 
 
 def display_changed(water: Any) -> bool:
@@ -79,19 +175,3 @@ def display_changed(water: Any) -> bool:
     session, now = session_of(water), [getattr(water.swashline, name) for name in _DISPLAY]
     changed, session.display = session.display != now, now
     return changed
-
-
-def note_edits(scene: Any, graph: Any, playing: bool) -> bool:
-    """Count changes that a signature cannot see: to meshes, and through constraints."""
-    changed = {
-        update.id.original
-        for update in graph.updates
-        if isinstance(update.id, bpy.types.Object)
-        and (update.is_updated_geometry or (update.is_updated_transform and CONSTRAINT not in update.id.constraints))
-    }
-    edited = False
-    for water in waters(scene.objects):
-        if any(item in changed and not (playing and is_animated(item)) for item in watched(water)):
-            session_of(water).edits += 1
-            edited = True
-    return edited

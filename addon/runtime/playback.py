@@ -15,13 +15,13 @@ from ...sim.playback.snapshot import Snapshot
 from ...sim.playback.timeline import Timeline
 from ..datablocks import meshes, wet_ground
 from ..datablocks.floats import pose_floats
-from ..datablocks.sync import sync_water
+from ..datablocks.following import follow_visibility
+from ..datablocks.sync import apply_time_stretch, sync_water
 from ..datablocks.water_object import folder_of
-from ..reading.placement import layout_of
+from ..reading.placement import layout_of, metres_per_unit, time_stretch
 from ..reading.read_scene import SceneReading, gather_scene
-from ..settings.properties import why_read_only
-from .change_detection import signature
-from .sessions import Session, busy, complain, on_main_thread, session_of
+from .change_detection import evaluate_edits, signature
+from .sessions import Session, busy, complain, on_main_thread, rendering, session_of
 from .start_up import StartUp
 
 ASKS_FIRST = 4_000_000  # vertices. Blender itself stalls for seconds while it takes in a larger mesh
@@ -57,7 +57,7 @@ def _starting(water: Any, finish: Callable[[], SceneReading], frame: float | Non
     players, old = [session.player], session.made_from
 
     def work(watch: Watch) -> _Started:
-        reading, player = finish(), players.pop()
+        reading, player = finish(), players.pop() if players else None
         made_from = fingerprint(reading.setup), choice
         if player and made_from == old:
             return _Started(reading, False, player, made_from)
@@ -72,10 +72,12 @@ def _starting(water: Any, finish: Callable[[], SceneReading], frame: float | Non
     return work
 
 
-def _take(water: Any, session: Session, started: _Started) -> None:
+def _take(water: Any, scene: Any, session: Session, started: _Started) -> None:
+    session.shown = None
     if started.player and started.is_new:
-        session.shown = None
         sync_water(water, started.reading, started.player.timeline.ocean)
+        follow_visibility(water, scene)
+        apply_time_stretch(water, time_stretch(scene))
     session.reading, session.stale_bake, session.player, session.made_from, _ = started
     session.differences.clear()
 
@@ -92,16 +94,22 @@ def _begin(water: Any, scene: Any, session: Session, wait: bool, confirmed: bool
     if session.start_up:
         session.start_up.cancelled = True
     session.start_up, session.held, session.error = None, False, ""
-    if reason := why_read_only(water):
-        raise InputError(reason)
-    finish, layout, baked = gather_scene(water, scene), layout_of(water, scene), water.swashline.bake.frames
+    finish, layout, baked = (
+        gather_scene(water, scene, session.evaluations),
+        layout_of(water, scene),
+        water.swashline.bake.frames,
+    )
     if not (wait or confirmed or baked) and math.prod(layout.mesh_shape) > max(ASKS_FIRST, len(water.data.vertices)):
         hold(water, f"{layout.shape[1]} by {layout.shape[0]} cells will be slow. Check the Cell Size, or press Start.")
         return
-    work = _checking_bake(water, finish) if baked else _starting(water, finish, None if wait else scene.frame_current)
+    work = (
+        _checking_bake(water, finish)
+        if baked
+        else _starting(water, finish, None if wait else scene.frame_current_final)
+    )
     session.player = None
     if wait:
-        _take(water, session, work(lambda doing, share: None))
+        _take(water, scene, session, work(lambda doing, share: None))
     else:
         session.start_up = StartUp(work)
 
@@ -122,7 +130,7 @@ def refresh(water: Any, scene: Any, wait: bool = True, confirmed: bool = False) 
                 _begin(water, scene, session, wait, confirmed)
             if (start_up := session.start_up) and (wait or start_up.result.done()):
                 session.start_up = None
-                _take(water, session, start_up.result.result())
+                _take(water, scene, session, start_up.result.result())
         except USER_ERRORS as error:
             session.player, session.reading, session.stale_bake = None, None, True
             complain(water, error)
@@ -130,6 +138,8 @@ def refresh(water: Any, scene: Any, wait: bool = True, confirmed: bool = False) 
 
 
 def snapshot_at(water: Any, scene: Any, frame: float) -> Snapshot:
+    if on_main_thread() and not rendering:
+        evaluate_edits(scene, of_the_scene_too=True)
     session = refresh(water, scene)
     if not session.player:
         raise InputError(session.error)
@@ -137,11 +147,23 @@ def snapshot_at(water: Any, scene: Any, frame: float) -> Snapshot:
         return session.player.at(frame)
 
 
-def show(water: Any, scene: Any, again: bool = False, wait: bool = True) -> None:
-    """Put the scene's current frame on a live water's mesh."""
+def _mark(water: Any, scene: Any, session: Session, needed: bool) -> None:
+    """A frozen sea would pass for a real one. One that is only waiting is marked if it is `needed` now."""
+    if needed or not (session.start_up or session.held):
+        session.shown = None
+        meshes.mark_missing(water.data, tuple(side * metres_per_unit(scene) for side in water.swashline.size))
+
+
+def show(water: Any, scene: Any, again: bool = False, wait: bool = True) -> bool:
+    """Put the scene's current frame on a live water's mesh. Returns whether it did."""
     session, frame, settings = refresh(water, scene, wait), scene.frame_current_final, water.swashline
-    if not session.player or (frame == session.shown and not again) or water.mode == "EDIT":
-        return
+    if not (session.player or session.start_up or session.held or session.error):
+        session.error = "It had not started when the render began. Show it in the viewport first, or bake it."
+    if water.mode == "EDIT" or (session.player and frame == session.shown and not again):
+        return False
+    if not session.player:
+        _mark(water, scene, session, wait)
+        return False
     setup, started = session.player.timeline.setup, time.perf_counter()
     with busy:
         try:
@@ -149,15 +171,17 @@ def show(water: Any, scene: Any, again: bool = False, wait: bool = True) -> None
         except USER_ERRORS as error:
             session.player = None
             complain(water, error)
-            return
+            _mark(water, scene, session, wait)
+            return False
         if len(water.data.vertices) != snapshot.frame.foam.size and session.reading:  # it has been edited
             sync_water(water, session.reading, session.player.timeline.ocean)
         meshes.show_frame(water.data, snapshot.frame, setup.clock_at(session.player.index_of(frame)))
         if snapshot.drops and settings.spray_object:
             meshes.show_drops(settings.spray_object.data, snapshot.drops)
-        if settings.wet_image:
+        if settings.wet_image and tuple(settings.wet_image.size) == snapshot.frame.foam.shape[::-1]:
             wet_ground.show(settings.wet_image, snapshot.frame)
         pose_floats(water, snapshot.poses)
     if session.shown == frame - 1:  # a warm-up or a jump says nothing about the frame rate
         session.seconds = [*session.seconds[-11:], time.perf_counter() - started]
     session.shown = frame
+    return True

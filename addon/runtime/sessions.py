@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ...sim.playback.player import Player
+from ..reading.evaluate import Evaluations
 from ..reading.read_scene import SceneReading
 from .start_up import StartUp
 
@@ -19,6 +20,11 @@ class Session:
 
     signature: Any = None
     edits: int = 0  # to the meshes and objects that it depends on
+    values: Any = None  # its settings, and its bodies'
+    cast: dict[str, Any] = field(default_factory=dict)  # which objects act on it
+    inputs: dict[str, Any] = field(default_factory=dict)  # that each group of evaluations was made with
+    evaluations: Evaluations = field(default_factory=Evaluations)
+    collections: set[int] | None = None  # that it was last seen in
     reading: SceneReading | None = None
     player: Player | None = None
     made_from: tuple[str, str] | None = None  # the player's fingerprint, and the choice of device
@@ -33,6 +39,7 @@ class Session:
 
 
 sessions: dict[int, Session] = {}
+rendering: set[int] = set()  # the scenes that are being rendered
 
 
 def on_main_thread() -> bool:
@@ -65,6 +72,6 @@ def forget_all() -> None:
 
 def forget_missing() -> None:
     """Deleted waters give their memory back."""
-    present = {item.session_uid for item in bpy.data.objects if item.users_collection}
+    present = {item.session_uid for item in bpy.data.objects if item.session_uid in sessions and item.users_collection}
     for key in set(sessions) - present:
         _close(sessions.pop(key))

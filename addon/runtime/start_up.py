@@ -4,8 +4,10 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
+from ...sim.core.errors import NoRoomError
 from ...sim.core.progress import CancelledError, Watch
 
 
@@ -23,13 +25,17 @@ class StartUp:
             raise CancelledError
         self.doing, self.share = doing, share
 
+    def _attempt(self, work: Callable[[Watch], Any], ending: list["StartUp"]) -> Any:
+        """A cancelled start-up may take long to end, so it is waited for only if its memory is needed."""
+        with suppress(*[NoRoomError] if ending else []):
+            return work(self._watch)
+        for other in ending:
+            other.join()
+        return work(self._watch)
+
     def _run(self, work: Callable[[Watch], Any], earlier: list["StartUp"]) -> None:
         try:
-            for other in earlier:  # so that its memory is free
-                if other.cancelled:
-                    other.join()
-            self._watch(self.doing, 0.0)
-            self.result.set_result(work(self._watch))
+            self.result.set_result(self._attempt(work, [other for other in earlier if other.cancelled]))
         except CancelledError:
             self.result.cancel()
         except Exception as error:

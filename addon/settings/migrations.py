@@ -7,6 +7,7 @@ from typing import Any
 from ...sim.bake.job_format import VERSION_1_RINGS
 from ...sim.core.versions import SETTINGS
 from ...sim.terrain.mesh_layout import MeshLayout
+from .properties import linked
 
 
 def layout_text(layout: MeshLayout) -> str:
@@ -26,9 +27,16 @@ def _add_scale(water: Any) -> None:
         water.swashline.scale = water.data.get("scale", 1.0)
 
 
-def _add_rings(water: Any) -> None:
-    if (bake := water.swashline.bake).layout:
+def _to_version_3(water: Any) -> None:
+    """Hidden objects used to count, and a bake's floats could be known only by their order."""
+    settings, bake = water.swashline, water.swashline.bake
+    settings.count_hidden, settings.shoreward = True, settings.wave_direction
+    if bake.layout:
         bake.layout = layout_text(stored_layout(bake.layout))
+    if bake.frames and not bake.floats:
+        for item in linked(settings.bodies):
+            if item.swashline_body.role == "FLOAT":
+                bake.floats.add().object = item
 
 
 def is_newer(water: Any) -> bool:
@@ -38,5 +46,5 @@ def is_newer(water: Any) -> bool:
 def migrate(water: Any) -> None:
     """Settings from a newer release raise an error."""
     if water.swashline.version != SETTINGS.version:
-        SETTINGS.migrate(f"'{water.name}'", water.swashline.version, water, {1: _add_scale, 2: _add_rings})
+        SETTINGS.migrate(f"'{water.name}'", water.swashline.version, water, {1: _add_scale, 2: _to_version_3})
         water.swashline.version = SETTINGS.version

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
+    FloatProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -16,6 +17,7 @@ from . import table
 from .setting import Setting
 
 CHILDREN = ("seabed", "spray_object", "white_water_object")  # the settings that point to a water's own objects
+REMAPPED = {"LIBRARY_OVERRIDABLE"}  # or an override would point at the library's objects when its file is opened
 
 
 def _with_settings(settings: Iterable[Setting]) -> Callable[[type], type]:
@@ -27,7 +29,9 @@ def _with_settings(settings: Iterable[Setting]) -> Callable[[type], type]:
 
 
 class SwashlineLink(bpy.types.PropertyGroup):
-    object: PointerProperty(name="Object", type=bpy.types.Object)
+    """A body's `name` is a random key, by which a bake knows it."""
+
+    object: PointerProperty(name="Object", type=bpy.types.Object, override=REMAPPED)
 
 
 class SwashlineImage(bpy.types.PropertyGroup):
@@ -64,17 +68,23 @@ class SwashlineBody(bpy.types.PropertyGroup):
 class SwashlineSettings(bpy.types.PropertyGroup):
     version: IntProperty(description="Of these settings. 0 on an object that is not a water", options=set())
     identity: StringProperty(description="Tells a water from its duplicates")
-    terrain: CollectionProperty(type=SwashlineLink)
+    terrain: CollectionProperty(type=SwashlineLink, override=REMAPPED)
+    shoreward: FloatProperty(
+        description="The direction that Add Water chose. A preset's are measured from it", options=set()
+    )
     nodes_build: StringProperty(description="The build of Swashline that last upgraded its nodes")
     cache_history: StringProperty(description="Every cache folder that it has baked to, one a line")
     waves: CollectionProperty(type=SwashlineWave)
-    bodies: CollectionProperty(type=SwashlineLink)
+    bodies: CollectionProperty(type=SwashlineLink, override=REMAPPED)
     obstacles: PointerProperty(
-        name="Obstacles", description="Meshes, still or moving, that push the water", type=bpy.types.Collection
+        name="Obstacles",
+        description="Meshes, still or moving, that push the water",
+        type=bpy.types.Collection,
+        override=REMAPPED,
     )
-    seabed: PointerProperty(type=bpy.types.Object)
-    spray_object: PointerProperty(type=bpy.types.Object)
-    white_water_object: PointerProperty(type=bpy.types.Object)
+    seabed: PointerProperty(type=bpy.types.Object, override=REMAPPED)
+    spray_object: PointerProperty(type=bpy.types.Object, override=REMAPPED)
+    white_water_object: PointerProperty(type=bpy.types.Object, override=REMAPPED)
     wet_group: PointerProperty(type=bpy.types.NodeTree)
     wet_image: PointerProperty(type=bpy.types.Image)
     bake: PointerProperty(type=SwashlineBake)
@@ -84,7 +94,7 @@ CLASSES = (SwashlineLink, SwashlineImage, SwashlineWave, SwashlineBake, Swashlin
 
 
 def attach() -> None:
-    bpy.types.Object.swashline = PointerProperty(type=SwashlineSettings)
+    bpy.types.Object.swashline = PointerProperty(type=SwashlineSettings, override=REMAPPED)
     bpy.types.Object.swashline_body = PointerProperty(type=SwashlineBody)
 
 
@@ -97,7 +107,7 @@ def is_water(item: Any) -> bool:
 
 
 def waters(objects: Any) -> list[Any]:
-    """Those that this file can change. One from a library plays its bake, which needs no help."""
+    """Those that this file can change."""
     return [item for item in objects if is_water(item) and not why_read_only(item)]
 
 
@@ -113,4 +123,5 @@ def why_read_only(water: Any) -> str:
 
 def linked(links: Any) -> list[Any]:
     """The objects of a list that have not been deleted."""
-    return [link.object for link in links if link.object and link.object.users_collection]
+    from_library = links.id_data.library or links.id_data.override_library  # its objects may not have been linked
+    return [link.object for link in links if link.object and (from_library or link.object.users_collection)]

@@ -17,6 +17,7 @@ class Setting(NamedTuple):
     shown: Callable[[Any], Any] = lambda settings: True
     drawn: Callable[[Any], dict[str, Any]] = lambda settings: {}  # more arguments for the panel's row
     display_only: bool = False  # it needs no new simulation
+    in_preset: bool = True  # off for what belongs to the place or the shot, and not to the sea
 
     @property
     def in_scene_units(self) -> bool:
@@ -30,6 +31,8 @@ def declare(kind: Any, name: str, label: str, tip: str, keyed: bool = False, **m
         default = feeds.__dataclass_fields__[name].default
         more.setdefault("default", default * ours["per"] if "per" in ours else default)
     more.setdefault("options", {"ANIMATABLE"} if keyed else set())
+    if keyed:
+        more["update"] = lambda settings, context: settings.id_data.update_tag()  # a script's change would go unseen
     return Setting(name, kind(name=label, description=tip, **more), **ours)
 
 

@@ -42,27 +42,29 @@ def _set_level(settings: Any, level: float) -> None:
 
 CONTROL: Options = {"feeds": Controls, "keyed": True}
 DISPLAY: Options = {"display_only": True}
+OF_PLACE: Options = {"in_preset": False}
 WITH_SEA, WITH_SPECTRUM, WITH_SPRAY = _when("sea"), _when("sea_type", "SPECTRUM"), _when("spray")
 
 # fmt: off
 MAIN = (
     switch("sea", "Sea", "Off for a valley, a river or a dam: the only water is what sources, volumes and rain bring",
-           default=True),
+           default=True, **OF_PLACE),
     choice("mode", "Mode", "How the surf is made",
            ("SIMULATED", "Simulated", "Solve the flow: breaking, swash, rivers, wakes and spray"),
-           ("INSTANT", "Instant", "Any frame at once, with no simulation. For layout and long coasts"), **WITH_SEA),
+           ("INSTANT", "Instant", "Any frame at once, with no simulation. For layout and long coasts"),
+           **WITH_SEA, **OF_PLACE),
     length("wave_height", "Wave Height", "The significant height in the open sea",
            default=USUAL_HEIGHT, precision=2, keyed=True, **WITH_SEA),
     seconds("wave_period", "Wave Period", "Seconds between the main waves",
             default=USUAL_PERIOD, high=1e4, soft_max=20, **WITH_SEA),
     angle("wave_direction", "Direction", "The way the waves travel, from +X towards +Y", **WITH_SEA),
     declare(props.FloatProperty, "sea_level", "Sea Level", "The height of still water",
-            unit="LENGTH", get=lambda self: self.id_data.location.z, set=_set_level, **WITH_SEA),
+            unit="LENGTH", get=lambda self: self.id_data.location.z, set=_set_level, **WITH_SEA, **OF_PLACE),
     length("cell_size", "Cell Size", "Smaller is finer and slower. A third of the wave height is good",
-           default=0.5, precision=3, step=1),
+           default=0.5, precision=3, step=1, **OF_PLACE),
     number("scale", "Scale",
            "1 is life size. At 0.1 the scene is a miniature, whose water has the color and foam of one ten times "
-           "as large", default=1.0, low=1e-4, high=100, soft_max=1, precision=3),
+           "as large", default=1.0, low=1e-4, high=100, soft_max=1, precision=3, **OF_PLACE),
 )
 SEA_TYPE = (
     choice("sea_type", "Waves", "What the sea is made of",
@@ -93,8 +95,9 @@ SEA = (
            high=1, subtype="FACTOR", feeds=SeaState),
     number("whitecaps", "Whitecaps", "A factor on how much open water breaks", high=100, soft_max=5, feeds=SeaState),
     length("tide", "Tide", "The sea's height above sea level", low=-1e6, **CONTROL),
-    text("calm_attribute", "Painted Calm", "A vertex group or attribute of the terrain that scales the waves"),
-    number("painted_wave_scale", "Painted Scale", "The factor on the waves where that is 1", high=4),
+    text("calm_attribute", "Painted Calm", "A vertex group or attribute of the terrain that scales the waves",
+         **OF_PLACE),
+    number("painted_wave_scale", "Painted Scale", "The factor on the waves where that is 1", high=4, **OF_PLACE),
 )
 LOOK = (
     switch("under_water", "Under Water View", "Absorb light for a camera under the surface. Slower", **DISPLAY),
@@ -128,10 +131,10 @@ DOMAIN = (
            ("CUDA", "CUDA", "An NVIDIA GPU")),
 )
 PHYSICS = (
-    switch("scene_gravity", "Scene Gravity", "Use the scene's gravity", default=True),
+    switch("scene_gravity", "Scene Gravity", "Use the scene's gravity", default=True, **OF_PLACE),
     number("gravity", "Gravity", "Metres a second squared",
-           default=EARTH_GRAVITY, low=0.01, high=1000, keyed=True, **_when("scene_gravity", False)),
-    number("time_scale", "Time Scale", "Below 1 is slow motion", high=100, soft_max=4, **CONTROL),
+           default=EARTH_GRAVITY, low=0.01, high=1000, keyed=True, **_when("scene_gravity", False), **OF_PLACE),
+    number("time_scale", "Time Scale", "Below 1 is slow motion", high=100, soft_max=4, **CONTROL, **OF_PLACE),
     number("wind_push", "Wind Push", "The speed of a wind that drags the water and the spray along",
            unit="VELOCITY", keyed=True),
     pair("current", "Current", "A steady flow through the open sides", subtype="VELOCITY", keyed=True),
@@ -139,8 +142,10 @@ PHYSICS = (
     number("soak", "Soak", "How fast thin swash sinks into the beach", high=100, **CONTROL),
     number("friction", "Friction", "Manning's n: 0.01 is smooth, 0.02 sand, 0.05 boulders",
            high=1, precision=3, step=0.1, **CONTROL),
-    text("friction_attribute", "Painted Friction", "A vertex group or attribute of the terrain that roughens it"),
-    number("painted_friction", "Painted Factor", "The factor on the friction where that is 1", default=5.0, high=100),
+    text("friction_attribute", "Painted Friction", "A vertex group or attribute of the terrain that roughens it",
+         **OF_PLACE),
+    number("painted_friction", "Painted Factor", "The factor on the friction where that is 1",
+           default=5.0, high=100, **OF_PLACE),
     number("damping", "Damping", "The rate, per second, at which all motion dies away", high=100, step=1, **CONTROL),
     switch("dispersion", "Dispersion", "Keeps swell in shape. Without it floods run faster to compute", **CONTROL),
     number("breaking_onset", "Breaking Onset", "Lower makes waves break earlier", low=0.1, high=3, **CONTROL),
@@ -149,6 +154,9 @@ PHYSICS = (
     number("max_speed", "Speed Limit", "The water's greatest speed. 0 for none", unit="VELOCITY", **CONTROL),
     number("max_acceleration", "Acceleration Limit", "The water's greatest acceleration. 0 for none",
            unit="ACCELERATION", **CONTROL),
+)
+OBJECTS = (
+    switch("count_hidden", "Count Hidden", "Terrain and obstacles act though they are disabled in renders, as proxies"),
 )
 BAKE = (
     text("cache_dir", "Cache", "Each bake gets its own folder in here",
@@ -160,7 +168,8 @@ BAKE_TIMING = (
     number("bake_offset", "Offset", "Play the bake this many frames later", low=-1e6, **DISPLAY),
     number("bake_speed", "Speed", "Play the bake faster or slower", default=1.0, low=0.001, high=1000, **DISPLAY),
 )
-WATER = (*MAIN, *SEA_TYPE, *SEA, *LOOK, *FOAM, *DOMAIN, *PHYSICS, *BAKE, *BAKE_TIMING)
+WATER = (*MAIN, *SEA_TYPE, *SEA, *LOOK, *FOAM, *DOMAIN, *PHYSICS, *OBJECTS, *BAKE, *BAKE_TIMING)
+IN_PRESETS = tuple(row for row in (*MAIN, *SEA_TYPE, *SEA, *LOOK, *FOAM, *PHYSICS) if row.in_preset)
 
 WAVE = (
     length("amplitude", "Amplitude", "Half the height from trough to crest", default=0.4),

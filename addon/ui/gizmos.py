@@ -49,7 +49,7 @@ class Handles(bpy.types.GizmoGroup):
 
     def draw_prepare(self, context: Any) -> None:
         water = context.object
-        centre = Matrix.Translation(water.location)
+        centre = Matrix.Translation(water.matrix_world.translation)
         self.outline.matrix_basis, self.dial.matrix_basis = water.matrix_world.normalized(), centre
         heading = Matrix.Rotation(water.swashline.wave_direction, 4, "Z")
         self.arrow.matrix_basis = centre @ heading @ Matrix.Rotation(math.pi / 2, 4, "Y")

@@ -5,31 +5,23 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ...sim.core.errors import InputError
 from ..authoring import create, demo, presets, render_checks
+from ..authoring.enlist import enlist
 from ..authoring.height_map import terrain_from_image
 from ..datablocks import floats, water_object, wet_ground
 from ..datablocks.migrations import decline, offered_groups, upgrade_file
-from ..reading.evaluate import SURFACES, is_animated, sampler, triangles_of
+from ..reading.animation import may_move
+from ..reading.cast import is_solid
 from ..reading.placement import layout_of, metres_per_unit
 from ..runtime import playback
-from ..settings.properties import is_water, linked
 from .actions import Action, WaterAction, water_in
 
 
-def selected_solids(context: Any) -> list[Any]:
-    return [
-        item
-        for item in context.selected_objects
-        if (item.type in SURFACES or item.instance_collection) and not is_water(item)
-    ]
-
-
 def require_solids(context: Any) -> list[Any]:
-    if solids := selected_solids(context):
+    if solids := list(filter(is_solid, context.selected_objects)):
         return solids
     raise InputError("No mesh is selected. Select one or more meshes first.")
 
@@ -105,29 +97,17 @@ class SetTerrain(WaterAction, bpy.types.Operator):
 
 
 def _enlist(context: Any, role: str) -> list[Any]:
-    water = water_in(context)
-    solids = [item for item in require_solids(context) if item not in linked(water.swashline.terrain)]
-    if not solids or any(item.library for item in solids):
-        raise InputError("The selection is the terrain, or is linked from another file. Select other, local objects.")
-    with sampler(context.scene, solids, context.scene.frame_start) as copy:
-        for item in solids:
-            triangles_of(copy, [item], np.eye(4))  # refuses one with no faces
-    for item in solids:
-        floats.release(item)
-        item.swashline_body.role = role
-        if item not in linked(water.swashline.bodies):
-            water.swashline.bodies.add().object = item
-    return solids
+    return enlist(water_in(context), context.scene, context.selected_objects, role)
 
 
 class FloatObjects(WaterAction, bpy.types.Operator):
-    """Make the selected objects float on the water"""
+    """Make the selected objects float on the water. A parent and its children float as one"""
 
     bl_idname, bl_label = "swashline.float_objects", "Float Objects"
 
     def act(self, context: Any) -> None:
         for item in _enlist(context, "FLOAT"):
-            if is_animated(item):
+            if may_move(item):
                 item.swashline_body.motion = "GUIDED"
 
 
@@ -151,10 +131,8 @@ class RemoveBody(WaterAction, bpy.types.Operator):
     index: IntProperty()
 
     def act(self, context: Any) -> None:
-        bodies = water_in(context).swashline.bodies
-        if bodies[self.index].object:
-            floats.release(bodies[self.index].object)
-        bodies.remove(self.index)
+        water_in(context).swashline.bodies.remove(self.index)
+        floats.tidy_floats()
 
 
 class EditWaves(WaterAction, bpy.types.Operator):

@@ -41,6 +41,8 @@ class Main(Sidebar, bpy.types.Panel):
         row.operator("swashline.add_demo")
         if reason := why_not_active(context):
             say(layout, context, reason, "LINKED")
+            if error := session_of(context.active_object).error:
+                say(layout.box(), context, error, "ERROR")
             return
         if water is None:
             layout.operator("swashline.add_water", text="Add Water, No Sea").sea = False
@@ -130,7 +132,7 @@ class BakePanel(Section, bpy.types.Panel):
                 say(layout, context, "The bake is out of date: the terrain or a setting has changed.", "ERROR")
             elif bake.model != MODEL:
                 say(layout, context, "Another version baked this. It plays as it is, but Bake cannot add to it.")
-            if fault := bakes.fault_at(water, scene.frame_current):
+            if fault := bakes.fault_at(water, scene.frame_current_final):
                 say(layout, context, fault, "ERROR")
             return
         try:
@@ -217,6 +219,7 @@ class ObjectsPanel(Section, bpy.types.Panel):
 
     def fill(self, layout: Any, context: Any, water: Any) -> None:
         layout.prop(water.swashline, "obstacles")
+        draw_settings(layout, water.swashline, table.OBJECTS)
         row = layout.row(align=True)
         row.operator("swashline.float_objects")
         row.operator_menu_enum("swashline.add_bodies", "role", text="Add As")

@@ -22,9 +22,11 @@ class DeviceError(RuntimeError):
 
 
 class LibraryError(DeviceError):
-    def __init__(self, name: str, error: Exception) -> None:
+    def __init__(self, name: str, error: BaseException) -> None:
         # On Windows, the loader's own message does not name what it lacks.
         also = " If that does not help, install Microsoft's Visual C++ Redistributable." * (sys.platform == "win32")
+        while error.__context__:  # the wrappers' messages fill a page
+            error = error.__context__
         super().__init__(f"{name} does not load ({error}). Install Swashline again.{also}")
 
 

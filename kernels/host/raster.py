@@ -29,17 +29,21 @@ def rasterise(points: Array, triangles: NDArray[np.int32], x: Array, y: Array, t
                     top[j, i], bottom[j, i] = max(top[j, i], height), min(bottom[j, i], height)
 
 
-def catch_walls(
-    points: Array, triangles: NDArray[np.int32], along: int, x: Array, y: Array, top: Array, bottom: Array
+def find_walls(
+    points: Array,
+    triangles: NDArray[np.int32],
+    along: int,
+    x: Array,
+    y: Array,
+    high: NDArray[np.float32],
+    low: NDArray[np.float32],
+    leans_ahead: NDArray[np.bool_],
 ) -> None:
-    """Whatever stands between two neighbours of a row, higher or lower than both, is moved to one of them.
+    """Note the highest and lowest of what stands between each two neighbours of a row.
 
     Rows run along `x`, which is the points' coordinate number `along`. A mesh's highest and lowest points on
     a row are where its edges cross it, so faces with no area from above count too.
     """
-    gaps = len(y), len(x) - 1
-    high, low = np.full(gaps, -np.inf, np.float32), np.full(gaps, np.inf, np.float32)
-    leans_ahead = np.zeros(gaps, np.bool_)
     next_rows = np.searchsorted(y, points[:, 1 - along])
     for face in range(len(triangles)):
         for edge in range(3):
@@ -55,7 +59,18 @@ def catch_walls(
                     if height > high[j, i]:
                         high[j, i], leans_ahead[j, i] = height, place > 0.5 * (x[i] + x[i + 1])
                 j += 1
-    for j in range(len(y)):
+
+
+def catch_walls(
+    x: Array,
+    high: NDArray[np.float32],
+    low: NDArray[np.float32],
+    leans_ahead: NDArray[np.bool_],
+    top: Array,
+    bottom: Array,
+) -> None:
+    """Whatever stands between two neighbours of a row, higher or lower than both, is moved to one of them."""
+    for j in range(len(top)):
         for i in range(len(x) - 1):
             slack = 0.01 * (x[i + 1] - x[i])
             higher = high[j, i] > max(top[j, i], top[j, i + 1]) + slack

@@ -7,14 +7,21 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.regions import Mask
+from ..scene.body import Body
 from ..scene.setup import Setup
 from .job_format import encode
 
 CHOSEN_BY_A_RELEASE = ("breaking_onset", "min_depth", "scale")  # controls whose defaults have changed
 
 
+def _rank(body: Body) -> tuple[bytes, ...]:
+    """The order of obstacles changes nothing. That of the rest does: a bake lists its floats' motion in it."""
+    return (body.matrix_at(0).tobytes(), body.points.tobytes()) if body.role == "OBSTACLE" else ()
+
+
 def fingerprint(setup: Setup, frames: int | None = None) -> str:
     """Of the first `frames` frames. Settings at their defaults are left out, so that adding one changes nothing."""
+    setup = replace(setup, bodies=sorted(setup.bodies, key=_rank))
     plain, arrays = encode(setup, frames, defaults=False)
     plain["bodies"] = [body.role for body in setup.bodies]
     digest = hashlib.sha256(json.dumps(plain, sort_keys=True).encode())

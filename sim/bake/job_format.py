@@ -70,7 +70,7 @@ def _tracks(prefix: str, kind: Any, tracks: Tracks, frames: int | None, defaults
 def encode(setup: Setup, frames: int | None = None, defaults: bool = True) -> tuple[Header, Arrays]:
     """With the animation cut to `frames`. `defaults` says whether to include the settings that are at theirs."""
     plain = _plain(setup, defaults) | {"model": setup.model, "layout": asdict(setup.seabed.layout)}
-    plain["bodies"] = [{"role": body.role, "name": body.name} for body in setup.bodies]
+    plain["bodies"] = [{"role": body.role, "name": body.name, "key": body.key} for body in setup.bodies]
     arrays: Arrays = {"heights": setup.seabed.heights} | {f"maps/{name}": part for name, part in setup.maps.items()}
     arrays |= _tracks("controls/", Controls, setup.controls, frames, defaults)
     for index, body in enumerate(setup.bodies):
@@ -89,10 +89,10 @@ def decode(plain: Header, arrays: Arrays, source: Path) -> Setup:
     def under(prefix: str) -> Arrays:
         return {name.removeprefix(prefix): part for name, part in arrays.items() if name.startswith(prefix)}
 
-    def body(index: int, role: str, name: str) -> Body:
+    def body(index: int, role: str, name: str, key: str = "") -> Body:
         tracks = under(f"tracks/{index}/")
         mesh, matrices = (arrays[f"points/{index}"], arrays[f"triangles/{index}"]), tracks.pop("matrix")
-        return Body(role, *mesh, matrices, known(BodySettings, tracks), name)
+        return Body(role, *mesh, matrices, known(BodySettings, tracks), name, key)
 
     members = dict(plain)
     layout, sea = MeshLayout(**known(MeshLayout, members.pop("layout"))), known(SeaState, dict(members["sea"]))

@@ -16,6 +16,13 @@ def nearest_rotation(matrix: Array) -> Array:
     return left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
 
 
+def _rim(points: Array) -> float:
+    """The highest level above which a hull is still half its width and length. A mast is not."""
+    down = points[np.argsort(-points[:, 2])]
+    spans = np.maximum.accumulate(down[:, :2]) - np.minimum.accumulate(down[:, :2])
+    return float(down[(spans >= 0.5 * spans[-1]).all(axis=1).argmax(), 2])
+
+
 def hull_boxes(points: Array, body: Body) -> Array:
     """Fill a hull, from its keel to its highest surface, with boxes: centre and size."""
     low, high = points.min(axis=0), points.max(axis=0)
@@ -25,8 +32,9 @@ def hull_boxes(points: Array, body: Body) -> Array:
     inside = np.isfinite(top)
     if not inside.any() or np.ptp(points, axis=0).min() <= 0:
         raise InputError(f"'{body.name}' has no volume, so it cannot float. Give it thickness.")
-    if np.median((top - bottom)[inside]) < 0.2 * (high[2] - low[2]):  # an open boat holds air to its rim
-        top = np.where(inside, np.maximum(top, high[2]), top)
+    rim = _rim(points)
+    if np.median((top - bottom)[inside]) < 0.2 * (rim - low[2]):  # an open boat holds air to its rim
+        top = np.where(inside, np.maximum(top, rim), top)
     thickness, bottom = np.where(inside, top - bottom, 0), np.where(inside, bottom, 0)
 
     def merged(values: Array) -> Array:

@@ -85,7 +85,7 @@ class Obstacles(ScenePart):
         if not top.size:
             return part[0]
         y, x = (axis[span] for axis, span in zip(level.centres, part, strict=True))
-        keep_walls(points, body.triangles, y, x, top, bottom)
+        keep_walls([(points, body.triangles)], y, x, top, bottom)
         ground, waterline = self.ground[part], self._waterline(part, np.isinf(top))
         # What the water cannot get under is solid, though it may have no bottom face.
         clear = bottom > ground + max(0.05 * scale, 0.1 * level.cell)

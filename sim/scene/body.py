@@ -37,6 +37,7 @@ class Body:
     matrices: Track  # from its own space to the water's
     settings: Tracks = field(default_factory=dict)  # by their names in `BodySettings`
     name: str = ""
+    key: str = ""  # by which its object is found again, whatever that is then called
 
     @property
     def first_change(self) -> float:

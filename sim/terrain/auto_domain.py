@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.arrays import Array, blurred
 from ..core.errors import InputError
-from .footprint import heights_over
+from .geometry import Geometry
 
 CELLS = 180_000  # plays at a useful rate on a laptop's CPU
 SURVEY = 200
@@ -79,20 +78,17 @@ def _best_shore(depth: Array, y: Array, x: Array, direction: float, side: float)
     return x[column] - 0.2 * side * np.cos(direction), y[row] - 0.2 * side * np.sin(direction)
 
 
-def choose_domain(
-    points: Array, triangles: NDArray[np.int32], sea: bool = True, scale: float | None = None
-) -> AutoDomain:
-    corners = points[np.unique(triangles)]  # loose vertices are not terrain
-    low, high = corners.min(axis=0)[:2], corners.max(axis=0)[:2]
+def choose_domain(terrain: Geometry, sea: bool = True, scale: float | None = None) -> AutoDomain:
+    low, high = (corner[:2] for corner in terrain.bounds)
     extent = high - low
     x, y = (low[n] + extent[n] * (np.arange(SURVEY) + 0.5) / SURVEY for n in (0, 1))
-    top, _ = heights_over(points, triangles, y, x)
+    top, _ = terrain.thinned(extent.max() / SURVEY).heights_over(y, x)
     if np.isinf(top).all() or extent.min() <= 0:
         raise InputError("The terrain has no area seen from above. Select ground that faces upward.")
     span = float(np.sqrt(extent.prod()))
     if not sea:
         scale, cell = scale or 1.0, float(f"{span / CELLS**0.5:.2g}")
-        under_it_all = float(corners[:, 2].min()) - 2 * scale
+        under_it_all = float(terrain.bounds[0][2]) - 2 * scale
         return AutoDomain(
             tuple(((low + high) / 2).tolist()), tuple(extent.tolist()), under_it_all, cell, 0.0, 0.0, scale
         )

@@ -1,5 +1,6 @@
 """The heights of a mesh over a grid."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,26 +9,43 @@ from numpy.typing import NDArray
 from ...kernels.host import raster
 from ..core.arrays import Array
 
+Mesh = tuple[Array, NDArray[np.int32]]  # points, and the triangles between them
 
-def heights_over(points: Array, triangles: NDArray[np.int32], y: Array, x: Array) -> tuple[Array, Array]:
-    """A mesh's top and bottom over each grid point: -inf and inf where it does not reach."""
+
+def _packed(mesh: Mesh) -> Mesh:
+    return np.ascontiguousarray(mesh[0], float), np.ascontiguousarray(mesh[1], np.int32)
+
+
+def heights_of_all(meshes: Iterable[Mesh], y: Array, x: Array) -> tuple[Array, Array]:
+    """The top and bottom over each grid point: -inf and inf where no mesh reaches."""
     from ...kernels.compute.cpu.compiler import serial
 
     top, bottom = np.full((len(y), len(x)), -np.inf), np.full((len(y), len(x)), np.inf)
-    arrays = np.ascontiguousarray(points, float), np.ascontiguousarray(triangles, np.int32)
-    serial(raster.rasterise)(*arrays, np.ascontiguousarray(x), np.ascontiguousarray(y), top, bottom)
+    for mesh in meshes:
+        serial(raster.rasterise)(*_packed(mesh), np.ascontiguousarray(x), np.ascontiguousarray(y), top, bottom)
     return top, bottom
 
 
-def keep_walls(points: Array, triangles: NDArray[np.int32], y: Array, x: Array, top: Array, bottom: Array) -> None:
+def heights_over(points: Array, triangles: NDArray[np.int32], y: Array, x: Array) -> tuple[Array, Array]:
+    return heights_of_all([(points, triangles)], y, x)
+
+
+def keep_walls(meshes: Iterable[Mesh], y: Array, x: Array, top: Array, bottom: Array) -> None:
     """Add to `top` and `bottom` the walls and ridges that fall between grid points, so that they have no gaps."""
     from ...kernels.compute.cpu.compiler import serial
 
-    mesh = np.ascontiguousarray(points, float), np.ascontiguousarray(triangles, np.int32)
-    for along, (first, second, *heights) in enumerate([(x, y, top, bottom), (y, x, top.T, bottom.T)]):
-        packed = [np.ascontiguousarray(part) for part in (first, second, *heights)]
-        serial(raster.catch_walls)(*mesh, along, *packed)
-        heights[0][:], heights[1][:] = packed[2:]
+    x, y = np.ascontiguousarray(x), np.ascontiguousarray(y)
+    found = [
+        (np.full(gaps, -np.inf, np.float32), np.full(gaps, np.inf, np.float32), np.zeros(gaps, np.bool_))
+        for gaps in ((len(y), len(x) - 1), (len(x), len(y) - 1))
+    ]
+    for mesh in map(_packed, meshes):
+        serial(raster.find_walls)(*mesh, 0, x, y, *found[0])
+        serial(raster.find_walls)(*mesh, 1, y, x, *found[1])
+    for axis, walls, heights in zip((x, y), found, [(top, bottom), (top.T, bottom.T)], strict=True):
+        packed = [np.ascontiguousarray(part) for part in heights]
+        serial(raster.catch_walls)(axis, *walls, *packed)
+        heights[0][:], heights[1][:] = packed
 
 
 class Footprint(NamedTuple):

@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.arrays import Array, resample, spaced_nodes, spacing_of
 from ..core.regions import Mask, border, connected
-from .footprint import heights_over, keep_walls
+from .geometry import Geometry
 from .mesh_layout import MeshLayout
 from .seabed import Seabed
 from .surroundings import Surroundings, Survey, surround
@@ -38,9 +37,8 @@ def filled(values: Array) -> Array:
     )
 
 
-def _survey_axis(axis: Array, spacing: float, terrain: Array) -> Array:
+def _survey_axis(axis: Array, spacing: float, low: float, high: float) -> Array:
     """The mesh's lines, thinned where they are dense, with more across the terrain and one just inside each end."""
-    low, high = terrain.min(), terrain.max()
     nodes, step = axis[spaced_nodes(axis, spacing)], (high - low) / TERRAIN_NODES
     extra = low + step * (np.arange(-2, TERRAIN_NODES + 2) + 0.5)
     extra = extra[np.interp(extra, nodes, np.gradient(nodes)) > 2 * step]
@@ -48,14 +46,13 @@ def _survey_axis(axis: Array, spacing: float, terrain: Array) -> Array:
     return np.unique(np.clip(np.concatenate([nodes, extra, ends]), axis[0], axis[-1]))
 
 
-def _survey(points: Array, triangles: NDArray[np.int32], layout: MeshLayout) -> Survey:
-    used = np.zeros(len(points), bool)
-    used[triangles] = True
+def _survey(terrain: Geometry, layout: MeshLayout) -> Survey:
+    low, high = terrain.bounds
     spacing = layout.cell * -(-max(layout.shape) // SURVEY_NODES)
-    y, x = (_survey_axis(axis, spacing, points[used, n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
-    top, bottom = heights_over(points, triangles, y, x)
+    y, x = (_survey_axis(axis, spacing, low[n], high[n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
+    top, bottom = terrain.heights_over(y, x)
     outside = connected(np.isinf(top), border(top.shape))
-    keep_walls(points, triangles, y, x, top, bottom)
+    terrain.keep_walls(y, x, top, bottom)
     return Survey(y, x, top if outside.all() else filled(top), bottom, outside)
 
 
@@ -64,20 +61,19 @@ def _fine_part(axis: Array, cell: float) -> slice:
     return slice(fine[0], fine[-1] + 1)
 
 
-def ground_under(
-    points: Array, triangles: NDArray[np.int32], layout: MeshLayout, wave_height: float, sea: bool = True
-) -> Ground:
+def ground_under(terrain: Geometry, layout: MeshLayout, wave_height: float, sea: bool = True) -> Ground:
     """Holes are bridged, and walls thinner than a cell are kept."""
-    sampled, bottom = heights_over(points, triangles, layout.y, layout.x)
+    terrain = terrain.thinned(layout.cell)
+    sampled, bottom = terrain.heights_over(layout.y, layout.x)
     missing, top = np.isinf(sampled), sampled.copy()
     if missing.all():
         return Ground(Seabed(layout, np.full(top.shape, -40 * wave_height, np.float32)), None, ~missing)
     beyond, surroundings = connected(missing, border(top.shape)), None
     if beyond.any() and layout.open_sides:
-        survey = _survey(points, triangles, layout)
+        survey = _survey(terrain, layout)
         if survey.outside.any() and not survey.outside.all():
             surroundings = surround(survey, wave_height, sea)
             top[beyond] = resample(surroundings.heights, (survey.y, survey.x), (layout.y, layout.x))[beyond]
     heights, (rows, columns) = filled(top), (_fine_part(axis, layout.cell) for axis in (layout.y, layout.x))
-    keep_walls(points, triangles, layout.y[rows], layout.x[columns], heights[rows, columns], bottom[rows, columns])
+    terrain.keep_walls(layout.y[rows], layout.x[columns], heights[rows, columns], bottom[rows, columns])
     return Ground(Seabed(layout, heights.astype(np.float32)), surroundings, heights == sampled)

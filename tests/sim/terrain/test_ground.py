@@ -9,6 +9,7 @@ from swashline.sim import SeaState, Simulation
 from swashline.sim.core.sides import SIDES
 from swashline.sim.playback.timeline import Timeline
 from swashline.sim.scene.setup import Setup
+from swashline.sim.terrain.geometry import Geometry
 from swashline.sim.terrain.ground import ground_under
 from swashline.sim.terrain.hollows import hollows
 from swashline.sim.terrain.mesh_layout import MeshLayout
@@ -37,7 +38,7 @@ def joined(mesh, body):
 
 
 def heights(mesh, **options):
-    return ground_under(*mesh, LAYOUT, 1.4, **options).seabed.heights
+    return ground_under(Geometry.of(*mesh), LAYOUT, 1.4, **options).seabed.heights
 
 
 @pytest.mark.parametrize("degrees", [0, 30])
@@ -75,7 +76,7 @@ def test_an_island_stays_an_island(kind):
 
 
 def test_with_no_sea_nothing_is_made_up():
-    ground = ground_under(*tile(lambda x, y: 3 + abs(y) / 9), LAYOUT, 1.0, sea=False)
+    ground = ground_under(Geometry.of(*tile(lambda x, y: 3 + abs(y) / 9)), LAYOUT, 1.0, sea=False)
     assert ground.seabed.heights.min() >= 3
     assert not ground.surroundings.made_up.any()
 
@@ -88,7 +89,7 @@ def polder(x, y):
 @pytest.mark.parametrize("cell", [2.0, 0.8])  # the finer one warms up on coarse cells
 def test_a_hollow_behind_a_dune_stays_dry_as_the_tide_rises(mode, cell):
     layout = MeshLayout((round(40 / cell), round(160 / cell)), cell)
-    seabed = ground_under(*tile(polder), layout, 1.0).seabed
+    seabed = ground_under(Geometry.of(*tile(polder)), layout, 1.0).seabed
     setup = Setup(seabed, SeaState(0.8, 7.0), mode, fps=2, warm_up=20, controls={"tide": np.linspace(0, 0.8, 20)})
     timeline = Timeline(setup)
     for index in (0, 19):
@@ -98,11 +99,11 @@ def test_a_hollow_behind_a_dune_stays_dry_as_the_tide_rises(mode, cell):
 
 
 def test_a_tide_over_the_sill_or_an_inlet_reaches_the_hollow():
-    seabed = ground_under(*tile(polder), LAYOUT, 1.0).seabed
+    seabed = ground_under(Geometry.of(*tile(polder)), LAYOUT, 1.0).seabed
     assert hollows(seabed, 0.0).any()
     assert not hollows(seabed, 3.2).any()
     inlet = tile(lambda x, y: np.where((abs(y) < 5) & (x < 30), np.minimum(polder(x, y), -1), polder(x, y)))
-    assert not hollows(ground_under(*inlet, LAYOUT, 1.0).seabed, 0.0).any()
+    assert not hollows(ground_under(Geometry.of(*inlet), LAYOUT, 1.0).seabed, 0.0).any()
 
 
 @pytest.mark.parametrize("edges", ["wall", "open"])
@@ -131,7 +132,7 @@ def share_past(wall, as_terrain, degrees, offset):
     """Of a lake that is let go on one side."""
     wall.points = turned(wall.points + np.array([offset, 0, 0]), degrees)
     layout, floor = MeshLayout((28, 40), 1.0, SIDES), tile(lambda x, y: 1.0)
-    seabed = ground_under(*(joined(floor, wall) if as_terrain else floor), layout, 1.0).seabed
+    seabed = ground_under(Geometry.of(*(joined(floor, wall) if as_terrain else floor)), layout, 1.0).seabed
     lake = box("VOLUME", (5, 28, 2), (-17.5, 0, 4))
     timeline = Timeline(Setup(seabed, SeaState(0.0), fps=1, bodies=[lake, wall][: 2 - as_terrain]), "cpu")
     timeline.seek(8)

@@ -1,0 +1,49 @@
+"""The data blocks whose editing can change what a water reads."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from ..settings.properties import is_water
+from .animation import CONSTRAINT, animation_sources, own_constraints
+
+
+def is_simulated(block: Any) -> bool:
+    """Whether rigid-body physics moves it."""
+    return block.id_type == "OBJECT" and bool(block.rigid_body) and block.rigid_body.type == "ACTIVE"
+
+
+def _placers(water: Any) -> list[Any]:
+    holders = (holder for one in own_constraints(water) for holder in (one, *getattr(one, "targets", ())))
+    return [water.parent, *(getattr(holder, "target", None) for holder in holders)]
+
+
+def _inputs_of(block: Any, scene: Any, uses: dict[Any, set[Any]]) -> Iterable[Any]:
+    """A water and a scene use nearly everything, so only what animates them is followed."""
+    if block.id_type == "SCENE":
+        return animation_sources(block)
+    if block.id_type == "NODETREE" and any(node.type == "INPUT_ACTIVE_CAMERA" for node in block.nodes):
+        return [*uses[block], scene.camera]
+    if block.id_type != "OBJECT":
+        return uses[block]
+    if is_water(block):
+        return [*animation_sources(block), *_placers(block)]
+    afloat, world = block.constraints.get(CONSTRAINT), scene.rigidbody_world
+    physics = [world.collection, world.constraints] if world and is_simulated(block) else []
+    return [*(uses[block] - {afloat and afloat.target}), *physics]
+
+
+def dependencies(roots: Iterable[Any], scene: Any) -> set[Any]:
+    """The roots, and all that they use, however indirectly. Materials change nothing that is read."""
+    uses = defaultdict(set)
+    for block, users in bpy.data.user_map().items():
+        for user in users:
+            uses[user].add(block)
+    found, waiting = set(), list(roots)
+    while waiting:
+        if (block := waiting.pop()) and block not in found and block.id_type != "MATERIAL":
+            found.add(block)
+            waiting += _inputs_of(block, scene, uses)
+    return found
