@@ -134,6 +134,7 @@ def as_rendered(
             outcome.set_running_or_notify_cancel()
             now, rendered = scene.frame_float, RenderGraph(scene, graph)
             try:
+                graph.update()  # clears the flags of the first evaluation, with which a step can crash Blender
                 if scene.frame_current_final == frames[0]:  # only a change of frame overrules values that are not keyed
                     rendered.go_to(frames[0] + 1)
                 rendered.go_to(frames[0])

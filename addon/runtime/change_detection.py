@@ -21,8 +21,25 @@ from .sessions import Session, session_of
 _DISPLAY = [row.name for row in table.WATER if row.display_only]
 _INPUTS = {row.name for row in (*table.WATER, *table.WAVE, *table.BODY) if not row.display_only} - {"sea_level"}
 _INPUTS |= {"version", "terrain", "bodies", "obstacles", "waves", "object", "name"}
-_KINDS = ("OBJECT", "COLLECTION", "ACTION", "MESH", "CURVE", "KEY", "NODETREE", "PARTICLE", "TEXTURE", "IMAGE")
-_KINDS += ("ARMATURE", "LATTICE", "CAMERA", "META", "CURVES", "POINTCLOUD", "CACHEFILE")
+_KINDS = (
+    "OBJECT",
+    "COLLECTION",
+    "ACTION",
+    "MESH",
+    "CURVE",
+    "KEY",
+    "NODETREE",
+    "PARTICLE",
+    "TEXTURE",
+    "IMAGE",
+    "ARMATURE",
+    "LATTICE",
+    "CAMERA",
+    "META",
+    "CURVES",
+    "POINTCLOUD",
+    "CACHEFILE",
+)
 _RENDER_ONLY = ("render_levels", "render_steps", "render_resolution", "render_resolution_u", "render_resolution_v")
 _PHYSICS = ("enabled", "time_scale", "substeps_per_frame", "solver_iterations", "use_split_impulse")
 _evaluated_at: dict[int, float] = {}  # for each scene

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 from ...sim.core.errors import USER_ERRORS
+from ..runtime.handlers import update_soon
 from ..settings.properties import is_water, waters, why_read_only
 
 
@@ -40,6 +41,7 @@ class Action:
         except USER_ERRORS as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
+        update_soon()  # Blender reports no change to a list of objects
         return {"FINISHED"}
 
 

@@ -121,7 +121,6 @@ class UseBake(WaterAction, bpy.types.Operator):
         if not (found := chosen_bakes(water, self.folder)):
             raise InputError(f"'{water.name}' has no earlier bake.")
         bakes.switch_to(water, context.scene, found[0].folder)
-        handlers.update_soon()
 
 
 class DeleteBakes(WaterAction, bpy.types.Operator):

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from ..core.arrays import Array
 from .footprint import Mesh, heights_of_all, keep_walls
 
-BATCH = 1_000_000  # triangles. Instances up to this many in all are kept exactly
+EXACT = 1_000_000  # triangles. Instances up to this many in all are not thinned
+BATCH = 250_000  # triangles
 FINEST = 0.25  # the detail that a thinned mesh keeps, in grid spacings
 
 
@@ -94,7 +95,7 @@ class Geometry:
         """Unless `scatters` are given, they are chosen from `pieces`."""
         if scatters is None:
             repeated = sorted((piece for piece in pieces if len(piece.matrices) > 1), key=lambda piece: piece.count)
-            scatters = repeated[np.searchsorted(np.cumsum([piece.count for piece in repeated]), BATCH) :]
+            scatters = repeated[np.searchsorted(np.cumsum([piece.count for piece in repeated]), EXACT) :]
         self.scatters = list(scatters)
         self.exact = [piece for piece in pieces if piece not in self.scatters]
 

@@ -35,8 +35,7 @@ def test_batches_give_exactly_what_real_instances_do(seed):
     piece = scatter(seed, ball(8), 0.05, 1.5)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("swashline.sim.terrain.geometry.BATCH", 500)
-        batched = Geometry([piece])
-        assert batched.scatters
+        batched = Geometry([], [piece])
         assert np.array_equal(heights(batched), heights(Geometry.of(*joined([piece]))))
         assert batched.paint_over("paint", AXIS, AXIS).max() > 0.3
 
