@@ -1,4 +1,5 @@
 import pytest
+from scenes import ROOT, python
 
 from benchmarks.validation import exact, laboratory, linear, surf
 
@@ -15,3 +16,8 @@ def test_case_meets_its_targets(case):
     figures = case().figures
     assert figures
     assert [figure for figure in figures if not figure.met] == []
+
+
+@pytest.mark.parametrize("module", ["benchmarks.speed", "benchmarks.validation"])
+def test_the_benchmarks_start(module):
+    assert "usage" in python("-m", module, "--help", cwd=ROOT).stdout

@@ -8,11 +8,31 @@ import bpy
 
 from ..settings.properties import is_water
 from .animation import CONSTRAINT, animation_sources, own_constraints
+from .visibility import hidden_among
 
 
 def is_simulated(block: Any) -> bool:
     """Whether rigid-body physics moves it."""
     return block.id_type == "OBJECT" and bool(block.rigid_body) and block.rigid_body.type == "ACTIVE"
+
+
+def _has_physics(item: Any) -> bool:
+    return is_simulated(item) or any(one.type in ("PARTICLE_SYSTEM", "CLOTH", "SOFT_BODY") for one in item.modifiers)
+
+
+def companions(item: Any, scene: Any) -> list[Any]:
+    """The objects that shape this one though it does not refer to them."""
+    found = list(item.children) if item.instance_type in ("VERTS", "FACES") else []
+    if item.type == "META":
+        found += [other for other in scene.objects if other.type == "META" and other != item]
+    if _has_physics(item):
+        found += [
+            other
+            for other in scene.objects
+            if getattr(other.field, "type", "NONE") != "NONE" or "COLLISION" in (one.type for one in other.modifiers)
+        ]
+    hidden = hidden_among(found, scene)
+    return [other for other in found if other not in hidden]
 
 
 def _placers(water: Any) -> list[Any]:
@@ -32,7 +52,7 @@ def _inputs_of(block: Any, scene: Any, uses: dict[Any, set[Any]]) -> Iterable[An
         return [*animation_sources(block), *_placers(block)]
     afloat, world = block.constraints.get(CONSTRAINT), scene.rigidbody_world
     physics = [world.collection, world.constraints] if world and is_simulated(block) else []
-    return [*(uses[block] - {afloat and afloat.target}), *physics]
+    return [*(uses[block] - {afloat and afloat.target}), *physics, *companions(block, scene)]
 
 
 def dependencies(roots: Iterable[Any], scene: Any) -> set[Any]:

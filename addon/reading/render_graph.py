@@ -16,7 +16,7 @@ import bpy
 from ...sim.core.errors import InputError
 from ..settings.properties import is_water
 from .animation import CONSTRAINT
-from .dependencies import is_simulated
+from .dependencies import companions, is_simulated
 from .placement import time_stretch, view_layer_of
 
 Result = TypeVar("Result")
@@ -93,7 +93,8 @@ def _prepare(stack: ExitStack, scene: Any, objects: list[Any], used: set[Any]) -
     collection, layer = bpy.data.collections.new(".Swashline"), view_layer_of(scene)
     stack.callback(bpy.data.collections.remove, collection)
     collection.hide_viewport = True
-    for item in dict.fromkeys(objects):
+    others = (other for block in used if block.id_type == "OBJECT" for other in companions(block, scene))
+    for item in dict.fromkeys([*objects, *others]):
         collection.objects.link(item)
     scene.collection.children.link(collection)
     afloat = (block.constraints.get(CONSTRAINT) for block in used if block.id_type == "OBJECT")
@@ -110,7 +111,8 @@ def _prepare(stack: ExitStack, scene: Any, objects: list[Any], used: set[Any]) -
 def _export_nothing(scene: Any, collection: Any) -> None:
     window = bpy.context.window or bpy.context.window_manager.windows[0]
     with (
-        bpy.context.temp_override(window=window, scene=scene, view_layer=view_layer_of(scene)),
+        bpy.context.temp_override(window=window),  # in one override, the window's scene would win
+        bpy.context.temp_override(scene=scene, view_layer=view_layer_of(scene)),
         redirect_stdout(io.StringIO()),
     ):
         bpy.ops.wm.obj_export(

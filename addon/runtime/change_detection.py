@@ -10,6 +10,7 @@ import numpy as np
 
 from ..reading.animation import active_curves, may_move
 from ..reading.cast import cast_of
+from ..reading.dependencies import companions
 from ..reading.evaluate import BODIES, GROUPS, TERRAIN, WATER
 from ..reading.motion import paths_to_read
 from ..reading.placement import metres_per_unit, time_stretch, view_layer_of
@@ -116,11 +117,14 @@ def reread(water: Any) -> None:
 
 
 def _note_cast(water: Any, scene: Any) -> dict[str, list[Any]]:
+    """Returns each group's objects."""
+
+    def numbers(objects: list[Any]) -> list[int]:
+        return [one.session_uid for item in objects for one in (item, *companions(item, scene))]
+
     cast = cast_of(water, scene)
-    bodies = [
-        (item.session_uid, role, [part.session_uid for part in cast.parts[item]]) for item, role in cast.roles.items()
-    ]
-    session_of(water).cast = {TERRAIN: [item.session_uid for item in cast.terrain], BODIES: bodies}
+    bodies = [(item.session_uid, role, numbers(cast.parts[item])) for item, role in cast.roles.items()]
+    session_of(water).cast = {TERRAIN: numbers(cast.terrain), BODIES: bodies}
     return {TERRAIN: cast.terrain, BODIES: [part for parts in cast.parts.values() for part in parts], WATER: [water]}
 
 

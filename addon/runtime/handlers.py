@@ -54,6 +54,7 @@ def _show(scene: Any, waters: list[Any], wait: bool) -> None:
     for water in _live(waters) if precompile.ready() else ():
         if playback.show(water, scene, wait=wait):
             _written.add(scene.session_uid)
+    playback.mark_clashes(_live(waters), scene)
 
 
 def _start_for_render(scene: Any) -> None:

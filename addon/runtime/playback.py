@@ -25,6 +25,7 @@ from .sessions import Session, busy, complain, on_main_thread, rendering, sessio
 from .start_up import StartUp
 
 ASKS_FIRST = 4_000_000  # vertices. Blender itself stalls for seconds while it takes in a larger mesh
+CLASH = "Overrides of this water differ, but share a mesh. Bake it in its library, or make them local."
 
 
 class _Started(NamedTuple):
@@ -185,3 +186,14 @@ def show(water: Any, scene: Any, again: bool = False, wait: bool = True) -> bool
         session.seconds = [*session.seconds[-11:], time.perf_counter() - started]
     session.shown = frame
     return True
+
+
+def mark_clashes(waters: list[Any], scene: Any) -> None:
+    """Overrides of one water share its mesh, which can show only one sea."""
+    for water in waters:
+        session, sharing = session_of(water), [session_of(other) for other in waters if other.data == water.data]
+        if session.player and len({other.made_from for other in sharing if other.player}) > 1:
+            session.error = CLASH
+            _mark(water, scene, session, needed=True)
+        elif session.error == CLASH:
+            session.error = ""

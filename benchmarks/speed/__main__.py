@@ -29,7 +29,7 @@ NEEDS = {
 
 def main():
     names = [part.__name__ for part in NEEDS]
-    parser = argparse.ArgumentParser(reading=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(names))
     chosen = parser.parse_args().parts or names
     if unknown := set(chosen) - set(names):

@@ -192,3 +192,25 @@ def test_reading_disturbs_nothing(scene):
         1,
     )
     assert bpy.context.window_manager.operator_properties_last("wm.obj_export").collection == ""
+
+
+def test_a_rigid_body_feels_a_force_field_and_its_edits(scene):
+    scene.frame_end, water = 12, add_water(mode="INSTANT", obstacles=collection("Obstacles"))
+    falling(box("Crate", (-20, 0, 0), (1, 1, 1), water.swashline.obstacles))
+    bpy.ops.object.effector_add(type="WIND", rotation=(-np.pi / 2, 0, 0))
+    blown = []
+    for strength in (100, 200):
+        bpy.context.object.field.strength = strength
+        scene.frame_set(1)
+        blown.append(session_of(water).player.timeline.setup.bodies[0].matrix_at(11)[1, 3])
+    assert 0.2 < blown[1] == pytest.approx(2 * blown[0], rel=0.05)
+
+
+def test_a_water_in_another_scene_than_the_windows():
+    terrain = shore()
+    water = add_water(terrain, mode="INSTANT")
+    before = sample_water(water, [(10, 0)], 2).height
+    bpy.ops.scene.new(type="EMPTY")
+    assert sample_water(water, [(10, 0)], 2).height == before
+    terrain.location.z = -1
+    assert sample_water(water, [(10, 0)], 2).height != before

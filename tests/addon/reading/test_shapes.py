@@ -5,7 +5,7 @@ import tracemalloc
 import bpy
 import numpy as np
 import pytest
-from blender_scenes import add_water, box, collection, keyed, linked_object, rail, select, shore
+from blender_scenes import add_water, attribute, box, collection, keyed, linked_object, rail, select, shore
 from swashline.addon.authoring.create import set_terrain
 from swashline.addon.reading.read_scene import read_scene
 
@@ -134,3 +134,12 @@ def test_a_body_with_no_faces_is_refused():
     with pytest.raises(RuntimeError, match="'Bare' has no faces"):
         bpy.ops.swashline.add_bodies(role="SOURCE")
     assert not water.swashline.bodies
+
+
+def test_children_that_are_instanced_on_the_terrains_faces(scene):
+    terrain = shore()
+    water = add_water(terrain, mode="INSTANT")
+    terrain.instance_type = "FACES"
+    before = attribute(water, "rest", frame=2)
+    box("Tile", (0, 0, 0), (1.5, 1.5, 1)).parent = terrain
+    assert (attribute(water, "rest", frame=2) - before)[:, 2].max() > 0.3

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from blender_scenes import add_water, afloat, box, collection, linked_object, save
+from blender_scenes import add_water, afloat, box, collection, is_marked, linked_object, save
 from swashline.addon import sample_water
 from swashline.addon.runtime.sessions import session_of
 from swashline.addon.settings.properties import is_water
@@ -90,3 +90,16 @@ def test_an_override_sees_its_own_terrain_after_reopening(library):
     save(library[0].with_name("shot.blend"))
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     assert np.array_equal(drawn(5)["Water", "MESH"], moved)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", ["live"], indirect=True)
+def test_two_overrides_play_until_their_seas_differ(library):
+    for _ in range(2):
+        WAYS["override"](library[0])
+    first, second = filter(is_water, bpy.context.scene.objects)
+    assert not is_marked(first, 2)
+    second.swashline.terrain[0].object.location.z = -0.5
+    assert is_marked(first, 2)
+    second.swashline.terrain[0].object.location.z = 0
+    assert not (is_marked(first, 2) or session_of(first).error)
