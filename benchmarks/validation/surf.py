@@ -21,7 +21,7 @@ def _heights_across(profile, sea, cells, periods):
     x = centres(0, profile[0][-1], HEIGHT / cells)
     bed = np.interp(x, *profile)
     sim = Simulation(bed[None], HEIGHT / cells, sea, edges=FLUME | {"east": "wall"}, controls=Controls())
-    period = sim.ocean.period
+    period = sim.level.ocean.period
     sim.warm_up(4 * period)
     levels = watch(sim, period / 80, 80 * periods, lambda sim: sim.surface[0])
     return x, -bed, np.ptp(levels.reshape(periods, 80, -1), axis=1).mean(axis=0)

@@ -66,6 +66,7 @@ def test_a_stored_bake_is_out_of_date_only_once_its_scene_changes(coast, change)
         bpy.data.objects["Terrain"].location.z = 0.1
     else:
         coast.swashline.seed = 1
+    bpy.context.view_layer.update()
     assert playback.refresh(coast, bpy.context.scene).stale_bake
 
 
