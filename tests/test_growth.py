@@ -8,6 +8,7 @@ from scenes import ROOT, python
 
 START = """
 import os, sys, numpy as np, bpy, swashline
+sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))  # Blender 4.5 can hang as it exits
 assert sys.argv[1] in swashline.__file__
 sys.path.append(sys.argv[2])
 from blender_scenes import *

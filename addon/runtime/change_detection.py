@@ -134,7 +134,8 @@ def _is_edit(update: Any) -> bool:
         return True
     block = update.id.original
     if block.id_type == "OBJECT":
-        return not update.is_updated_shading and block.mode == "OBJECT"
+        # A brush stroke is reported as a change of shading.
+        return not update.is_updated_shading if block.mode == "OBJECT" else block.mode != "EDIT"
     return block.id_type not in ("SCENE", "MESH")
 
 

@@ -54,7 +54,7 @@ class Bake(WaterAction, bpy.types.Operator):
             self.report({"INFO"}, "Bake cancelled. Bake again to resume." if self.baking.cancelled else "Water baked.")
         except USER_ERRORS as error:
             self.report({"ERROR"}, str(error))
-        precompile.redraw()
+        handlers.update_soon()
         return {"FINISHED"}
 
     def _tidy(self, context: Any) -> None:
