@@ -54,6 +54,7 @@ def grown(blender, scene, tmp_path):
             assert text.count(old) == 1, (name, old)
             path.write_text(text.replace(old, new), encoding="utf-8")
         environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(package.parent), str(ROOT)])}
+        environment["PWD"] = str(tmp_path)  # where Blender 4.5 looks for relative paths
         whole = f"{START}{script}\nsys.stdout.flush(); os._exit(0)"
         done = python("-c", whole, package, ROOT / "tests", env=environment, cwd=tmp_path)
         assert done.returncode == 0, done.stdout + done.stderr
