@@ -17,7 +17,7 @@ from ..nodes.shore_material import shore_material
 from ..reading.evaluate import Evaluations
 from ..reading.placement import metres_per_unit
 from ..reading.visibility import hidden_among
-from ..runtime import handlers, playback, precompile
+from ..runtime import playback, precompile, scheduler
 
 DRY_WARM_UP = 20.0  # seconds, for a river to get under way
 
@@ -97,4 +97,4 @@ def start(water: Any, scene: Any) -> None:
     if precompile.ready():
         playback.show(water, scene)
     else:
-        handlers.update_soon()
+        scheduler.update_soon()

@@ -6,6 +6,7 @@ from ...sim.core.errors import InputError
 from ..datablocks.floats import tidy_floats
 from ..reading.cast import Cast, ancestors, families, floats_of, is_solid
 from ..reading.evaluate import Evaluations
+from ..runtime import bakes
 from ..settings.properties import linked, waters
 
 
@@ -42,4 +43,6 @@ def enlist(water: Any, scene: Any, selected: list[Any], role: str) -> list[Any]:
         if item not in linked(water.swashline.bodies):
             water.swashline.bodies.add().object = item
     tidy_floats()
+    if water.swashline.bake.frames:
+        bakes.retime(water)  # the bake may hold their motion
     return list(parts)

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from ...sim.core.errors import USER_ERRORS
-from ..runtime.handlers import update_soon
+from ..runtime.scheduler import update_soon
 from ..settings.properties import is_water, waters, why_read_only
 
 

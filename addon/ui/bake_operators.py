@@ -10,7 +10,7 @@ from ...sim.bake.folder import delete_bake
 from ...sim.core.errors import USER_ERRORS, InputError
 from ...sim.core.progress import printer
 from ..datablocks.water_object import folder_of
-from ..runtime import bakes, handlers, precompile
+from ..runtime import bakes, precompile, scheduler
 from ..runtime.bake_folders import owns
 from ..runtime.baking import Baking, running, stop_all
 from ..runtime.earlier_bakes import chosen_bakes, earlier_bakes
@@ -54,7 +54,7 @@ class Bake(WaterAction, bpy.types.Operator):
             self.report({"INFO"}, "Bake cancelled. Bake again to resume." if self.baking.cancelled else "Water baked.")
         except USER_ERRORS as error:
             self.report({"ERROR"}, str(error))
-        handlers.update_soon()
+        scheduler.update_soon()
         return {"FINISHED"}
 
     def _tidy(self, context: Any) -> None:
@@ -107,7 +107,7 @@ class FreeBake(WaterAction, bpy.types.Operator):
         if (folder := folder_of(water)) and folder.exists() and not owns(water, folder, bpy.data.filepath):
             self.report({"INFO"}, f"{folder} was baked by another file, so it is left in place.")
         _report_left(self, bakes.free(water))
-        handlers.start_again(water, context.scene, wait=not self.options.is_invoke)
+        scheduler.start_again(water, context.scene, wait=not self.options.is_invoke)
 
 
 class UseBake(WaterAction, bpy.types.Operator):

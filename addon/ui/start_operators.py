@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import bpy
 from bpy.props import BoolProperty
 
-from ..runtime import handlers, playback
+from ..runtime import playback, scheduler
 from ..runtime.precompile import redraw
 from ..runtime.sessions import session_of
 from ..runtime.start_up import cancel_start_ups, under_way
@@ -28,7 +28,7 @@ class Start(WaterAction, bpy.types.Operator):
         if self.cancel_it:
             playback.hold(water_in(context), CANCELLED)
         else:
-            handlers.start_again(water_in(context), context.scene, wait=False)
+            scheduler.start_again(water_in(context), context.scene, wait=False)
 
 
 class WatchStart(bpy.types.Operator):

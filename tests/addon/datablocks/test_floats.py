@@ -56,12 +56,19 @@ def duplicate_and_delete(water, first, second):
     bpy.data.objects.remove(copy)
 
 
+def remove_and_float_again(water, first, second):
+    bpy.ops.swashline.remove_body(index=0)
+    afloat(water, first)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "meddle",
     [
         swap_names,
         duplicate_and_delete,
         lambda water, first, second: afloat(water, first),
+        remove_and_float_again,
         lambda water, first, second: water.swashline.bodies.move(0, 1),
     ],
 )
