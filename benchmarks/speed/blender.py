@@ -19,7 +19,7 @@ from .common import SCENES, bed_of, median_seconds, ms, row
 _FIRST_FRAME = """
 import os, time, bpy, swashline
 swashline.register()
-from swashline.addon import create, demo
+from swashline.addon.authoring import create, demo
 for item in demo.build_terrain(bpy.context):
     item.select_set(True)
 bpy.data.objects.remove(bpy.data.objects["Cube"])
@@ -28,6 +28,21 @@ water = create.add_water(bpy.context, bpy.context.selected_objects, demo.COVE)
 create.start(water, bpy.context.scene)
 bpy.context.scene.frame_set(2)
 print(time.perf_counter() - start, flush=True)
+os._exit(0)
+"""
+_PEBBLES = """
+import os, resource, sys, time, bpy, swashline
+swashline.register()
+bpy.ops.wm.read_homefile(use_empty=True)
+bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5, radius=0.15, location=(0, 0, -100))
+pebble = bpy.context.object
+bpy.ops.mesh.primitive_grid_add(size=120, location=(0, 0, -2), rotation=(0, -0.067, 0))
+hair = bpy.context.object.modifiers.new("Pebbles", "PARTICLE_SYSTEM").particle_system.settings
+hair.type, hair.count, hair.render_type, hair.instance_object = "HAIR", int(sys.argv[1]), "OBJECT", pebble
+hair.hair_length = hair.particle_size = 1
+start = time.perf_counter()
+bpy.ops.swashline.add_water()
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, flush=True)
 os._exit(0)
 """
 
@@ -118,3 +133,15 @@ def start_up():
                 f"Ocean {ms(theirs)}",
                 target=f"{frames} frames",
             )
+
+
+def scatter():
+    """Each pebble has 5,120 triangles. Memory is the whole process's at its peak, Blender included."""
+
+    def figures(count):
+        done = subprocess.run([sys.executable, "-c", _PEBBLES, str(count)], capture_output=True, check=True)
+        seconds, megabytes = map(float, done.stdout.split()[-2:])
+        return f"{ms(seconds)}, {megabytes:.0f} MB"
+
+    figures(0)  # compiles the kernels
+    row("Add Water on a beach with 30,000 pebbles", figures(30_000), f"Bare: {figures(0)}", target="seconds, 1 GB")

@@ -85,6 +85,7 @@ def test_baked_floats_keep_their_own_motion(tmp_path, meddle):
     assert np.array_equal([place(item, 6) for item in floats], expected)
 
 
+@pytest.mark.slow
 def test_deleting_a_float_leaves_the_other_and_no_helper(tmp_path):
     water, first, second = two_floats(tmp_path)
     bpy.ops.swashline.bake()
@@ -129,6 +130,7 @@ def test_a_rigid_body_cannot_float():
 
 
 @pytest.mark.parametrize("baked", [False, True])
+@pytest.mark.slow
 def test_a_full_copy_of_the_scene_is_the_same_and_its_own(scene, tmp_path, baked):
     water, *floats = two_floats(tmp_path)
     water.swashline.spray, water.swashline.spray_particles = True, 512

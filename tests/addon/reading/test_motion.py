@@ -137,6 +137,7 @@ def test_the_scenes_gravity_in_an_nla_strip(scene):
 
 
 @pytest.mark.parametrize(("old", "new"), [(200, 100), (100, 300)])
+@pytest.mark.slow
 def test_time_stretching_live_and_baked(scene, tmp_path, old, new):
     water = add_water(mode="INSTANT", cache_dir=str(tmp_path))
     keyed(water.swashline, "tide", {0: 0.0, 12: 0.6})

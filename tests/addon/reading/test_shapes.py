@@ -115,6 +115,7 @@ def scattered(terrain, count, subdivisions, radius):
     hair.hair_length, hair.particle_size, hair.size_random, hair.display_percentage = 1, 1, 0.5, 1
 
 
+@pytest.mark.slow
 def test_thirty_thousand_pebbles_raise_the_bed_without_being_made_real():
     terrain = shore()
     water = add_water(terrain, mode="INSTANT")

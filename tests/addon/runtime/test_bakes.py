@@ -63,6 +63,7 @@ def test_a_copied_file_does_not_delete_the_originals_bake(tmp_path):
     assert len(list(folder.glob("*.exr"))) == 18
 
 
+@pytest.mark.slow
 def test_duplicated_and_renamed_waters_keep_to_their_own(scene, tmp_path):
     water = baked(tmp_path / "a.blend")
     expected, folder = attribute(water, frame=4), bakes.folder_of(water)
@@ -147,6 +148,7 @@ def test_too_many_frames_are_refused_before_any_work(scene, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_a_shorter_range_reuses_frames_and_a_later_key_gets_new_ones(scene, tmp_path):
     water = baked(tmp_path / "a.blend", mode="INSTANT")
     folder, expected, scene.frame_end = folder_of(water), attribute(water, frame=6), 3
@@ -160,6 +162,7 @@ def test_a_shorter_range_reuses_frames_and_a_later_key_gets_new_ones(scene, tmp_
     assert np.array_equal(attribute(reopen(tmp_path / "a.blend"), frame=6), expected)
 
 
+@pytest.mark.slow
 def test_a_bake_that_this_device_cannot_mend_is_kept_beside_a_new_one(scene, tmp_path, monkeypatch):
     water = add_water(cache_dir=str(tmp_path), device="CPU")
     job, _ = bakes.write_job(water, scene)
@@ -173,6 +176,7 @@ def test_a_bake_that_this_device_cannot_mend_is_kept_beside_a_new_one(scene, tmp
 
 
 @pytest.mark.parametrize("override", [False, True])
+@pytest.mark.slow
 def test_a_librarys_water_is_not_baked_and_keeps_playing(scene, tmp_path, override):
     water, group = add_water(), bpy.data.collections.new("Set")
     for item in list(scene.collection.objects):

@@ -201,6 +201,7 @@ def test_playing_and_unrelated_edits_read_nothing_again(scene, evaluations):
     assert ["Terrain" in names for names in evaluations] == [False]
 
 
+@pytest.mark.slow
 def test_a_render_sees_an_edit_that_blender_was_not_told_of(scene, tmp_path):
     terrain = shore()
     water = add_water(terrain, mode="INSTANT")

@@ -57,6 +57,7 @@ def test_free_bake_and_cleaning_up_each_delete_only_their_own(rebaked, tmp_path)
     assert np.array_equal(attribute(water, frame=4), second)
 
 
+@pytest.mark.slow
 def test_floats_keep_their_own_motion_in_an_earlier_bake(scene, tmp_path):
     water, first, second = add_water(cache_dir=str(tmp_path)), cube(1, (-20, 8, 0)), cube(1, (-20, -8, 0))
     select(first, second, water)

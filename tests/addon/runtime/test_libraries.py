@@ -82,6 +82,7 @@ def test_it_plays_with_its_children_and_again_when_reopened(library, way):
 
 
 @pytest.mark.parametrize("library", ["live"], indirect=True)
+@pytest.mark.slow
 def test_an_override_sees_its_own_terrain_after_reopening(library):
     WAYS["override"](library[0])
     bpy.context.scene.objects["Terrain"].location.z = -0.5

@@ -81,6 +81,7 @@ def test_a_water_that_never_started_is_marked_too():
 
 
 @pytest.mark.parametrize("how", ["object", "eye", "collection"])
+@pytest.mark.slow
 def test_a_disabled_water_is_not_simulated_until_it_is_shown_or_rendered(scene, tmp_path, how):
     water, group = add_water(device="CPU"), collection("Sea")
     stage(scene)

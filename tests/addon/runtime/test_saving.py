@@ -50,6 +50,7 @@ def test_each_file_gets_its_own_bake_whatever_is_pending_and_whatever_remap_says
 
 
 @pytest.mark.parametrize("first", ["", "a.blend"])
+@pytest.mark.slow
 def test_undo_past_a_save_as_plays_the_new_files_own_copy_of_the_earlier_bake(tmp_path, first):
     water = small_water()
     if first:
@@ -69,6 +70,7 @@ def test_undo_past_a_save_as_plays_the_new_files_own_copy_of_the_earlier_bake(tm
     assert len(earlier_bakes(water)) == 1
 
 
+@pytest.mark.slow
 def test_a_bake_that_ends_after_save_as_is_the_new_files(tmp_path):
     water = small_water()
     save(tmp_path / "a.blend")

@@ -41,6 +41,7 @@ def test_batches_give_exactly_what_real_instances_do(seed):
 
 
 @given(st.integers(0, 999))
+@pytest.mark.slow
 def test_thinning_keeps_heights_to_a_fraction_of_a_cell(seed):
     piece = scatter(seed, ball(48), 0.1, 0.6)
     thinned, whole = Geometry([], [piece]).thinned(0.5), heights(Geometry([piece]))
