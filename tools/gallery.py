@@ -17,7 +17,7 @@ from PIL import Image
 from scipy import ndimage
 from swashline.addon.authoring import demo
 from swashline.addon.datablocks import meshes
-from swashline.addon.nodes.water_material import new_material
+from swashline.addon.nodes.builder import new_material
 
 
 class Shot(NamedTuple):

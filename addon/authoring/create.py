@@ -67,7 +67,7 @@ def add_water(context: Any, terrain: list[Any], fit: AutoDomain) -> Any:
     settings.wave_period, settings.wave_direction, settings.time_scale = fit.period, fit.direction, fit.time_scale
     for name in ("foam_life", "drying_time", "tracer_life"):
         setattr(settings, name, getattr(settings, name) * fit.time_scale)
-    settings.shoreward = fit.direction
+    settings.shoreward, settings.surf_reach = fit.direction, np.array(fit.reach) / unit
     settings.start_frame, settings.mode = scene.frame_start, "SIMULATED" if terrain else "INSTANT"
     set_terrain(water, terrain)
     settings.scale, settings.sea = fit.scale, fit.height > 0
@@ -95,6 +95,6 @@ def start(water: Any, scene: Any) -> None:
     """Show the first frame: at once in a script, and as soon as the kernels are ready in a window."""
     bpy.context.view_layer.update()
     if precompile.ready():
-        playback.show(water, scene)
+        playback.show_now(water, scene)
     else:
         scheduler.update_soon()

@@ -4,7 +4,7 @@ import uuid
 from typing import Any
 
 from ..nodes import water_material
-from ..nodes.modifier import PLAYBACK
+from ..nodes.modifier import OWN_GROUPS
 from ..nodes.wet_ground import add_wet_ground, new_wet_ground, remove_wet_ground, wet_nodes
 from ..settings.properties import CHILDREN, linked
 from .floats import unkey_floats
@@ -15,7 +15,7 @@ def _own_nodes(water: Any) -> None:
     trees = []
     if tree := modifier_tree(water):
         water.modifiers[MODIFIER].node_group = tree.copy()
-        trees.append((modifier_tree(water), PLAYBACK))
+        trees += [(modifier_tree(water), name) for name in OWN_GROUPS]
     if material := material_of(water):
         water.data.materials[0] = material.copy()
         trees.append((material_of(water).node_tree, water_material.FAR_WAVES))

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from ...sim.core.arrays import Array
 from ...sim.core.errors import InputError
 from ...sim.surface.frame import MESH_NAMES, Frame
+from ...sim.surface.lattice import lookup_tables
+from ...sim.surface.view import STEP
 from ...sim.terrain.mesh_layout import MeshLayout
 from ...sim.terrain.seabed import Seabed
 from ...sim.whitewater.spray import Drops
@@ -47,8 +49,13 @@ def build_grid(mesh: Any, points: NDArray[np.float32], kept: NDArray[np.bool_] |
     rows, columns, _ = points.shape
     first = (np.arange(rows - 1, dtype=np.int32)[:, None] * columns + np.arange(columns - 1, dtype=np.int32)).ravel()
     first = first if kept is None else first[kept.ravel()]
+    _build_quads(mesh, points, first, columns)
+
+
+def _build_quads(mesh: Any, points: NDArray[np.float32], first: NDArray[Any], columns: int) -> None:
+    """From the first corner of each, among points in rows of `columns`."""
     mesh.clear_geometry()
-    mesh.vertices.add(rows * columns)
+    mesh.vertices.add(points.size // 3)
     mesh.loops.add(4 * len(first))
     mesh.polygons.add(len(first))
     set_attribute(mesh, "position", points)
@@ -59,7 +66,22 @@ def build_grid(mesh: Any, points: NDArray[np.float32], kept: NDArray[np.bool_] |
     mesh.update(calc_edges=True)
 
 
-def build_water(mesh: Any, seabed: Seabed, baked: bool, to_horizon: bool) -> None:
+def is_view(mesh: Any) -> bool:
+    """Whether it holds what one eye sees, and not the grid."""
+    return STEP in mesh.attributes
+
+
+def show_view(mesh: Any, attributes: dict[str, NDArray[np.float32]], side: int, clock: float) -> None:
+    """Patch after patch, each of `side` by `side` vertices."""
+    count = attributes[STEP].size
+    if not is_view(mesh) or len(mesh.vertices) != count:
+        first = np.arange(count).reshape(-1, side, side)[:, :-1, :-1].ravel()
+        _build_quads(mesh, attributes["position"], first, side)
+        mesh["columns"] = 0
+    _show(mesh, attributes, clock)
+
+
+def build_water(mesh: Any, seabed: Seabed, shelter: ArrayLike, baked: bool, to_horizon: bool) -> None:
     """The mesh at rest, with the attributes that never change."""
     layout = seabed.layout
     (rows, columns), y, x = layout.mesh_shape, layout.y, layout.x
@@ -73,10 +95,10 @@ def build_water(mesh: Any, seabed: Seabed, baked: bool, to_horizon: bool) -> Non
         if name != "position" and name in mesh.attributes:
             mesh.attributes.remove(mesh.attributes[name])
     set_attribute(mesh, "position", flat)
-    set_fixed_attributes(mesh, seabed, baked)
+    set_fixed_attributes(mesh, seabed, shelter, baked)
 
 
-def set_fixed_attributes(mesh: Any, seabed: Seabed, baked: bool) -> None:
+def set_fixed_attributes(mesh: Any, seabed: Seabed, shelter: ArrayLike, baked: bool) -> None:
     (rows, columns), (y, x) = seabed.layout.mesh_shape, seabed.layout.axes
     for name in ("texel", "tile_index"):
         if name in mesh.attributes:
@@ -85,6 +107,9 @@ def set_fixed_attributes(mesh: Any, seabed: Seabed, baked: bool) -> None:
     set_attribute(mesh, "spacing", grid_points(np.gradient(y), np.gradient(x), 0.0)[..., :2])
     east, north = (np.diff(seabed.heights, axis=axis, append=seabed.heights.take([-1], axis)) for axis in (1, 0))
     set_attribute(mesh, "bed_steps", np.dstack([east, north, np.diff(east, axis=0, append=east[-1:])]))
+    set_attribute(mesh, "shelter", np.broadcast_to(shelter, (rows, columns)))
+    tables = lookup_tables(seabed.layout)[1].T
+    set_attribute(mesh, "lookup", np.pad(tables, ((0, rows * columns - len(tables)), (0, 0))))
     if baked:  # an image's bottom row is its mark
         set_attribute(
             mesh, "texel", grid_points((np.arange(rows) + 1.5) / (rows + 1), (np.arange(columns) + 0.5) / columns, 0.0)
@@ -97,9 +122,13 @@ def set_fixed_attributes(mesh: Any, seabed: Seabed, baked: bool) -> None:
 
 
 def show_frame(mesh: Any, frame: Frame, clock: float) -> None:
-    for member, name in MESH_NAMES.items():
-        set_attribute(mesh, name, getattr(frame, member))
-    set_attribute(mesh, "clock", np.full(frame.foam.shape, clock, np.float32))
+    _show(mesh, {name: getattr(frame, member) for member, name in MESH_NAMES.items()}, clock)
+
+
+def _show(mesh: Any, attributes: dict[str, NDArray[np.float32]], clock: float) -> None:
+    for name, values in attributes.items():
+        set_attribute(mesh, name, values)
+    set_attribute(mesh, "clock", np.full(len(mesh.vertices), clock, np.float32))
     if MISSING in mesh.attributes:
         mesh.attributes.remove(mesh.attributes[MISSING])
     mesh.update()

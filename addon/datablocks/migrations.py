@@ -2,32 +2,27 @@
 
 from collections.abc import Collection, Iterable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ...sim.bake.job import Job
-from ...sim.core.errors import InputError
 from ...sim.playback.timeline import ocean_of
-from ...sim.scene.setup import Setup
 from ...sim.whitewater.spray import drop_rows
 from ..nodes import stamps
 from ..nodes.builder import Tree
-from ..nodes.far_waves import build_far_waves
 from ..nodes.modifier import PLAYBACK, build_modifier
 from ..nodes.shared import RECIPES
 from ..nodes.spray import build_spray, build_spray_material
 from ..nodes.upgrade import family, upgrade_from_data, upgrade_group
-from ..nodes.water_material import FAR_WAVES
+from ..nodes.water_material import link_far_waves
 from ..nodes.white_water import build_white_water
 from ..settings.migrations import is_newer, migrate
 from ..settings.properties import waters
 from . import children, meshes, wet_ground
-from .sync import apply_display, set_playback
+from .sync import apply_display, sea_groups, set_playback
 from .water_object import (
     baked_layout,
-    folder_of,
+    baked_setup,
     material_of,
     modifier_tree,
     named_node,
@@ -42,26 +37,20 @@ def _new_white_water() -> Any:
     return group
 
 
-def _baked_setup(water: Any) -> Setup | None:
-    try:
-        return Job.load(folder_of(water) or Path()).setup
-    except InputError:  # only the frames have been copied here
-        return None
-
-
 def _upgrade_playback(water: Any, forced: Collection[Any]) -> None:
     """The groups that are built from a bake. A live water's are built anew whenever it starts."""
     settings, sequence, layout = water.swashline, sequence_of(water), baked_layout(water)
-    if seabed := meshes.bed_of(water.data, layout):
-        meshes.set_fixed_attributes(water.data, seabed, baked=True)
+    setup, spray = baked_setup(water), settings.spray_object
+    if setup and (seabed := meshes.bed_of(water.data, layout)):
+        ocean, (rows, columns) = ocean_of(setup), layout.mesh_shape
+        meshes.set_fixed_attributes(water.data, seabed, ocean.shelter(setup.maps.get("wave_height")), baked=True)
+        for group, rebuild in sea_groups(water, setup, ocean, len(water.data.polygons) == (rows - 1) * (columns - 1)):
+            upgrade_from_data(group, partial(rebuild, group), forced)
     if node := named_node(modifier_tree(water), PLAYBACK):
         upgrade_from_data(node.node_tree, lambda: set_playback(water, sequence), forced)
     if settings.wet_group:
         upgrade_from_data(settings.wet_group, lambda: wet_ground.refresh(water, layout), forced)
-    setup, material, spray = _baked_setup(water), material_of(water), settings.spray_object
-    if setup and (node := named_node(material and material.node_tree, FAR_WAVES)):
-        upgrade_from_data(node.node_tree, lambda: build_far_waves(node.node_tree, ocean_of(setup)), forced)
-    if setup and spray and (tree := modifier_tree(spray)):
+    if setup and setup.drops and spray and (tree := modifier_tree(spray)):
         rebuild = partial(build_spray, tree, material_of(spray), sequence, drop_rows(setup.drops), setup.fps)
         upgrade_from_data(tree, rebuild, forced)
 
@@ -88,6 +77,8 @@ def _upgrade_water(water: Any, forced: Collection[Any]) -> None:
         _add_what_the_first_release_lacked(water)
     if tree:
         upgrade_group(tree, build_modifier, forced)
+    if (material := material_of(water)) and material.node_tree and not material.library:
+        link_far_waves(material)
     if tree := settings.white_water_object and modifier_tree(settings.white_water_object):
         upgrade_group(tree, _new_white_water, forced)
     _upgrade_spray_material(settings.spray_object and material_of(settings.spray_object))

@@ -1,14 +1,21 @@
 """Keeps a water's mesh, nodes and children in step with its setup and settings."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
 
+from ...sim.scene.setup import Setup
+from ...sim.surface.lattice import plan_for
+from ...sim.waves.cascades import Cascades
 from ...sim.waves.ocean import Ocean
 from ..nodes import water_material
+from ..nodes.camera_mesh import build_added_waves, build_camera_mesh
 from ..nodes.far_waves import build_far_waves
-from ..nodes.modifier import PLAYBACK, set_numbers
+from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, FOLLOWING, FULL, PLAYBACK, set_numbers
 from ..nodes.playback import BakedSequence, build_playback
+from ..nodes.sea_state import NodeSea
 from ..nodes.spray import build_spray
 from ..reading.read_scene import SceneReading
 from ..settings.properties import why_read_only
@@ -33,6 +40,23 @@ def stop_playback(water: Any) -> None:
         build_spray(modifier_tree(spray), material_of(spray), None, 0, 0)
 
 
+def sea_groups(water: Any, setup: Setup, ocean: Ocean, has_sea: bool) -> list[tuple[Any, Callable[[Any], None]]]:
+    """The groups that are built from a water's sea and grid, each with what builds it."""
+    sea, tree, material = NodeSea(setup, ocean, Cascades(ocean)), modifier_tree(water), material_of(water)
+
+    def far_waves(group: Any) -> None:
+        build_far_waves(group, sea)
+        water_material.link_far_waves(material)
+
+    camera_mesh = partial(build_camera_mesh, plan=plan_for(setup, has_sea), live=not water.swashline.bake.frames)
+    nodes = (
+        (named_node(material and material.node_tree, water_material.FAR_WAVES), far_waves),
+        (named_node(tree, CAMERA_MESH), camera_mesh),
+        (named_node(tree, ADDED_WAVES), partial(build_added_waves, sea=sea)),
+    )
+    return [(node.node_tree, build) for node, build in nodes if node]  # type: ignore[misc]
+
+
 def _scale_shores(water: Any) -> None:
     seabed = water.swashline.seabed
     for material in (*wet_ground.terrain_materials(water), seabed and material_of(seabed)):
@@ -42,10 +66,10 @@ def _scale_shores(water: Any) -> None:
 
 def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     """What makes and removes data blocks. A library's water keeps those that it was saved with."""
-    setup, material = reading.setup, material_of(water)
+    setup = reading.setup
     set_playback(water, sequence_of(water))
-    if node := named_node(material and material.node_tree, water_material.FAR_WAVES):
-        build_far_waves(node.node_tree, ocean)
+    for group, rebuild in sea_groups(water, setup, ocean, reading.has_sea):
+        rebuild(group)
     children.sync_seabed(water, reading.surroundings)
     _scale_shores(water)
     children.sync_spray(water, setup.drops, setup.fps)
@@ -54,17 +78,21 @@ def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     add_helpers(water)
 
 
+def build_grid_mesh(water: Any, reading: SceneReading, ocean: Ocean) -> None:
+    shelter, baked = ocean.shelter(reading.setup.maps.get("wave_height")), bool(water.swashline.bake.frames)
+    meshes.build_water(water.data, reading.setup.seabed, shelter, baked, to_horizon=reading.has_sea)
+
+
 def sync_water(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     """Make the mesh, the nodes and the helpers fit a setup, to be played live or from its bake."""
     setup, settings = reading.setup, water.swashline
     layout, start = setup.seabed.layout, setup.controls_at(0)
-    meshes.build_water(water.data, setup.seabed, baked=bool(settings.bake.frames), to_horizon=reading.has_sea)
+    build_grid_mesh(water, reading, ocean)
     water.data["time_scale"] = start.time_scale
     if tree := modifier_tree(water):
         set_numbers(tree, {"Rows": layout.mesh_shape[0], "Columns": layout.mesh_shape[1]})
     if material := material_of(water):
-        wind = (setup.sea.wind or setup.sea).direction
-        set_numbers(material.node_tree, {"Scene Scale": settings.scale, "Wind Direction": wind, "Loop": ocean.sea.loop})
+        set_numbers(material.node_tree, {"Scene Scale": settings.scale, "Loop": ocean.sea.loop})
     if not why_read_only(water):
         _rebuild(water, reading, ocean)
     elif settings.seabed and reading.surroundings:
@@ -84,8 +112,10 @@ def apply_display(water: Any) -> None:
     settings, material = water.swashline, material_of(water)
     baked = bool(settings.bake.frames)
     numbers = {
-        "Viewport Detail": DETAIL_LEVELS[settings.viewport_detail],
-        "Render Detail": DETAIL_LEVELS[settings.render_detail],
+        "Viewport Detail": DETAIL_LEVELS.get(settings.viewport_detail, 0),
+        "Render Detail": DETAIL_LEVELS.get(settings.render_detail, 0),
+        "Viewport Follows": FOLLOWING.get(settings.viewport_detail, FULL),
+        "Render Follows": FOLLOWING.get(settings.render_detail, FULL),
         "Under Water": settings.under_water,
         "White Water": settings.white_water,
         "Bake Offset": settings.bake_offset,
@@ -96,7 +126,8 @@ def apply_display(water: Any) -> None:
     for item in (water, settings.spray_object, settings.white_water_object):
         if tree := item and modifier_tree(item):
             set_numbers(tree, numbers)
-    if (node := named_node(modifier_tree(water), "Coarser")) and node.inputs["Material"].default_value != material:
-        node.inputs["Material"].default_value = material
+    for node in filter(None, (named_node(modifier_tree(water), name) for name in ("Coarser", CAMERA_MESH))):
+        if node.inputs["Material"].default_value != material:
+            node.inputs["Material"].default_value = material
     if material and material.node_tree:
         water_material.set_under_water(material, settings.under_water)

@@ -6,15 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ...sim.bake.job import Job
 from ...sim.bake.timing import BakeTiming
+from ...sim.core.errors import InputError
 from ...sim.core.versions import SETTINGS
+from ...sim.scene.setup import Setup
 from ...sim.terrain.mesh_layout import MeshLayout
+from ...sim.waves.sea import SeaState
 from ..nodes import water_material
 from ..nodes.modifier import build_modifier
 from ..nodes.playback import BakedSequence
 from ..nodes.stamps import this_build
 from ..settings.migrations import stored_layout
+from . import meshes
 
 MODIFIER = "Swashline"
 
@@ -32,6 +38,7 @@ def new_water(collection: Any) -> Any:
     collection.objects.link(water)
     water.swashline.version, water.swashline.identity = SETTINGS.version, uuid.uuid4().hex
     water.swashline.nodes_build = this_build()
+    water.swashline.viewport_detail = water.swashline.render_detail = "CAMERA"  # older files keep FULL
     water.lock_scale, water.lock_rotation = (True,) * 3, (True, True, False)
     water.data.materials.append(water_material.water_material())
     water.modifiers.new(MODIFIER, "NODES").node_group = build_modifier()
@@ -83,3 +90,12 @@ def folder_of(water: Any) -> Path | None:
         if image
         else None
     )
+
+
+def baked_setup(water: Any) -> Setup | None:
+    """If only the frames have been copied here, a calm sea over the mesh's bed stands in, unless that is edited."""
+    try:
+        return Job.load(folder_of(water) or Path()).setup
+    except InputError:
+        seabed, scale = meshes.bed_of(water.data, baked_layout(water)), np.array([water.swashline.scale])
+        return seabed and Setup(seabed, SeaState(0.0), mode="INSTANT", controls={"scale": scale})

@@ -205,9 +205,9 @@ class Tree:
             return self.node("ShaderNodeAttribute", attribute_name=name, label=name)[2 if kind == "FLOAT" else 1]
         return self.node("GeometryNodeInputNamedAttribute", name, data_type=kind)
 
-    def store(self, geometry: Wire, name: str, value: Wire) -> Wire:
+    def store(self, geometry: Wire, name: str, value: Wire, where: Wire | None = None) -> Wire:
         kind = "FLOAT_VECTOR" if _is_vector(value) else "FLOAT"
-        return self.node("GeometryNodeStoreNamedAttribute", geometry, data_type=kind, Name=name, Value=value)
+        return self.node("GeometryNodeStoreNamedAttribute", geometry, where, data_type=kind, Name=name, Value=value)
 
     def capture(self, geometry: Wire, **fields: Wire) -> Wire:
         """Evaluate several fields in one pass, so that what they share is computed once."""
@@ -227,3 +227,10 @@ class Tree:
         """Only the side that is chosen is computed."""
         kind = {"VALUE": "FLOAT", "RGBA": "VECTOR"}.get(chosen.socket.type, chosen.socket.type)
         return self.node("GeometryNodeSwitch", condition, otherwise, chosen, input_type=kind)
+
+
+def new_material(name: str) -> tuple[Any, Tree]:
+    material = bpy.data.materials.new(name)
+    if not material.node_tree:
+        material.use_nodes = True
+    return material, Tree(material.node_tree)

@@ -1,17 +1,27 @@
-"""The waves that are too short for the mesh, as slopes for the shader. It takes over as they fade."""
+"""The waves that are too short for the grid, pixel by pixel: their slopes, their whitecaps, and what is left over."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from ...kernels.waves.gerstner import FULLY_SHOWN, UNSHOWN
+from ...kernels.surface.added import Afloat, ripple_gain, sharpened, site_of, with_added
+from ...kernels.waves.cascades import whitecaps
+from ...kernels.waves.gerstner import FULLY_SHOWN, UNSHOWN, WaveSums
 from ...sim.waves.ocean import Ocean
 from .builder import Tree, Wire
+from .sea_state import NodeSea, afloat
 from .shared import shared
+from .tracing import traced
 
-NOISE_DEVIATION = 0.1  # of the Noise Texture with one octave of detail
-MOST_WAVES = 54  # the steepest; the rest are lost among the ripples
+SAMPLE_ANGLE = 1 / 5000  # a pixel's samples average waves that are somewhat finer than it is
+NO_WAVES = WaveSums(*[0.0] * len(WaveSums._fields))
+
+_site = traced(site_of, "Swashline Shaded Site", "ShaderNodeTree")
+_with_added = traced(with_added, "Swashline Shaded Cascade", "ShaderNodeTree")
+_sharpened = traced(sharpened, "Swashline Sharp Crests", "ShaderNodeTree")
+_ripple_gain = traced(ripple_gain, "Swashline Ripple Strength", "ShaderNodeTree")
+_whitecaps = traced(whitecaps, "Swashline Whitecaps", "ShaderNodeTree")
 
 
 @shared("Swashline Three Waves")
@@ -38,41 +48,61 @@ def _three_waves(name: str) -> Any:
     return tree.finish(Slope=total)
 
 
-def _whitecaps(tree: Tree, ocean: Ocean, place: Wire, spacing: Wire) -> Wire:
-    """Patches of noise, about as large and as rare as the real ones."""
-    size = max(7 * ocean.heights(1.0)[1], 4 * ocean.cell)
-    heading = (ocean.sea.wind or ocean.sea).direction
-    turned = tree.node("ShaderNodeVectorRotate", place, rotation_type="Z_AXIS", invert=True, Angle=heading)
-    patches = tree.noise(turned * (1 / size, 0.7 / size, 0.0 if ocean.sea.loop else 0.25 / size**0.5), 1.0, 1.0)
-    level = 0.5 + NOISE_DEVIATION * (ocean.whitecap_rarity(1.0) - 0.1)
-    # Near the horizon they are smaller than a pixel, and would only twinkle.
-    shown = tree.ramp(spacing, ocean.cell, 2.2 * ocean.cell) * tree.ramp(spacing, 15 * size, 60 * size, 1, 0)
-    return tree.ramp(patches, level, level + 0.1, 0, 0.7) * shown
+def _listed_slope(tree: Tree, ocean: Ocean, at: Afloat, slope: Wire) -> Wire:
+    waves, k = ocean.waves, ocean.wavenumber
+    parts = k * np.cos(waves.direction), k * np.sin(waves.direction), waves.omega, waves.phase, waves.amplitude
+    table = np.pad(np.stack(parts), ((0, 0), (0, -len(k) % 3)))
+    for start in range(0, table.shape[1], 3):
+        vectors = map(tuple, table[:, start : start + 3].tolist())
+        slope = tree.use(_three_waves(), at.x, at.y, at.time, at.dx, at.dy, *vectors, slope)
+    return slope
 
 
-def build_far_waves(group: Any, ocean: Ocean | None) -> None:
+def _footprint(tree: Tree, place: Wire) -> Wire:
+    """The length of water that one sample covers."""
+    spaces = {"convert_from": "CAMERA", "convert_to": "OBJECT"}
+    sight = tree.node("ShaderNodeVectorTransform", (0.0, 0.0, 0.0), vector_type="POINT", **spaces) - place
+    distance = tree.math("LENGTH", sight)
+    steepness = tree.math("MAXIMUM", tree.math("ABSOLUTE", sight.xyz()[2]) / distance, 0.01)
+    zoom = tree.attribute("zoom")  # 0 on a mesh that does not follow the camera
+    return distance * SAMPLE_ANGLE / (tree.math("SQRT", steepness) * tree.math("MAXIMUM", zoom, 1))
+
+
+def build_far_waves(group: Any, sea: NodeSea | None) -> None:
     tree = Tree(group)
-    slope, whitecaps = tree.vector(), tree.value("No Whitecaps", 0)
+    if sea is None:
+        nothing = tree.vector()
+        tree.finish(Slope=nothing, Whitecaps=tree.value("No Whitecaps", 0), Ripples=nothing, Unseen=nothing)
+        return
+    cascades, size = sea.cascades, sea.ocean.at_start.scale
     with tree.section("Where and when"):
-        x, y, _ = tree.attribute("rest", "FLOAT_VECTOR").xyz()
-        dx, dy, _ = tree.attribute("spacing", "FLOAT_VECTOR").xyz()
-        time = tree.attribute("clock")
-    if ocean is not None:
-        waves, k = ocean.waves, ocean.wavenumber
-        # Swell that the mesh loses near the horizon is gentle, but it is what the eye follows.
-        order = np.argsort(-waves.amplitude * k**0.5)[:MOST_WAVES]
-        parts = (
-            k * np.cos(waves.direction),
-            k * np.sin(waves.direction),
-            waves.omega,
-            waves.phase,
-            waves.amplitude,
-        )
-        table = np.pad(np.stack(parts)[:, order], ((0, 0), (0, -len(order) % 3)))
-        with tree.section("Waves, three at a time"):
-            for start in range(0, table.shape[1], 3):
-                vectors = map(tuple, table[:, start : start + 3].tolist())
-                slope = tree.use(_three_waves(), x, y, time, dx, dy, *vectors, slope)
-        with tree.section("Whitecaps where the mesh is too coarse for its own"):
-            whitecaps = _whitecaps(tree, ocean, tree.vector(x, y, time), tree.math("MAXIMUM", dx, dy))
-    tree.finish(Slope=slope, Whitecaps=whitecaps)
+        place = tree.node("ShaderNodeTexCoord")["Object"]
+        at, finest = afloat(tree, place.xyz()[2]), _footprint(tree, place)
+        wind = sea.wind(tree, at.time)  # type: ignore[arg-type]
+        site, gust, slick = _site(tree, None, wind, at, finest)
+    with tree.section("Chop and far swell"):
+        sums, unseen = NO_WAVES, 0.0
+        for cascade in cascades.shaping:
+            sums, unseen = _with_added(tree, None, cascade, site, sums, unseen)
+        slope = tree.vector(*_sharpened(tree, sums)[:2]) - tree.attribute("added_slope", "FLOAT_VECTOR")
+        if sea.ocean.sea.waves:
+            slope = _listed_slope(tree, sea.ocean, at, slope)
+    with tree.section("Ripples, which drift with the flow"):
+        stretch = tree.math("MINIMUM", tree.attribute("jacobian"), 1.5) - 1 + sums.stretch
+        x, y, _ = (tree.attribute("rest", "FLOAT_VECTOR") - tree.attribute("drift", "FLOAT_VECTOR")).xyz()
+        drifting = site._replace(x=x, y=y, chop_gain=_ripple_gain(tree, None, wind, at, gust, slick, stretch, size))
+        ripples, unseen_ripples = NO_WAVES, 0.0
+        for cascade in cascades.ripples:
+            ripples, unseen_ripples = _with_added(tree, None, cascade, drifting, ripples, unseen_ripples)
+    with tree.section("Whitecaps"):
+        foam = tree.value("No Whitecaps", 0)
+        if cascades.chop and sea.ocean.sea.whitecaps:
+            breaker, exposure = cascades.chop[cascades.breaker], site.chop_gain / wind.scale
+            foam = _whitecaps(tree, None, breaker, wind, at.x, at.y, at.time, exposure)
+            foam = foam * tree.ramp(finest * breaker.turns, 1, 6, 1, 0)  # or they would twinkle at the horizon
+    tree.finish(
+        Slope=slope,
+        Whitecaps=foam,
+        Ripples=tree.vector(ripples.slope_x, ripples.slope_y),
+        Unseen=tree.vector(unseen, unseen_ripples),
+    )

@@ -9,6 +9,7 @@ from .shared import shared
 from .white_water import RAISED
 
 IOR = 1.333
+GLASSY = 0.09  # the least roughness
 Outputs = dict[str, Wire]
 
 
@@ -45,32 +46,34 @@ def _attributes(tree: Tree, given: Wire) -> Outputs:
         return found | {"Distance": tree.math("DISTANCE", place, eye / scale)}
 
 
+def _leaning(tree: Tree, normal: Wire, view: Wire, least: Any) -> Wire:
+    facing = tree.math("DOT_PRODUCT", normal, view)
+    return tree.math("NORMALIZE", normal + view * (tree.math("SMOOTH_MAX", facing, least, least) - facing))
+
+
 def _ripples(tree: Tree, given: Wire, at: Wire) -> Outputs:
-    turn: dict[str, Any] = {"rotation_type": "Z_AXIS", "Angle": given["Wind Direction"]}
-    with tree.section("Two sizes, drawn out across the wind"):
-        turned, slopes = tree.node("ShaderNodeVectorRotate", at["Pattern"], invert=True, **turn), []
-        for size, pace, strength in ((1.3, 0.55, 0.5), (0.27, 1.5, 0.75)):
-            place = turned * (1 / size, 0.55 / size, 0.0) + tree.vector(z=at["Time"] * pace)
-            slopes.append((tree.noise(place, 1.0, 1.5, 0.6)["Color"] - 0.5) * (strength * 1.25, strength * 0.8, 0.0))
-        ripple = tree.node("ShaderNodeVectorRotate", slopes[0] + slopes[1], **turn) * given["Ripples"]
-    with tree.section("Gusts"):
-        patches = tree.noise(at["Rest"] + tree.vector(x=at["Time"] * 0.6), 0.011, 3.0, 0.6, flat=True)
-        gusts = tree.remap(patches, 0.3, 0.7, 0.55, 1.35) * tree.ramp(at["Depth"], -0.1, 0.55)
     with tree.section("On the mesh's normal"):
         mesh = _to(tree, "OBJECT", tree.node("ShaderNodeNewGeometry")["Normal"])
         up = mesh.xyz()[2]  # negative from under water
-        slope = (ripple + given["Far Waves"]) * (gusts * tree.math("SIGN", up))
+        slope = (given["Far Waves"] + given["Wind Ripples"] * given["Ripples"]) * tree.math("SIGN", up)
         normal = tree.math("NORMALIZE", mesh / tree.math("ABSOLUTE", up) - slope)
-    with tree.section("Far off, only slopes that face the eye show"):
-        facing = tree.math("DOT_PRODUCT", normal, at["View"])
-        lean = tree.math("SMOOTH_MAX", facing, tree.ramp(at["Distance"], 10, 400, 0.03, 0.2), 0.25) - facing
-        normal = tree.math("NORMALIZE", normal + at["View"] * lean)
-        return {"Normal": _to(tree, "WORLD", normal), "Tilt": tree.math("DOT_PRODUCT", normal * FLAT, at["View"])}
+    with tree.section("Roughness stands for the slopes that are too fine to see"):
+        waves, ripples, _ = given["Unseen Slopes"].xyz()
+        deviation = tree.math("SQRT", waves + ripples * given["Ripples"] * given["Ripples"] + GLASSY**4)
+    with tree.section("Only slopes that face the eye show"):
+        normal = _leaning(tree, normal, at["View"], tree.ramp(at["Distance"], 5, 300, 0.04, 0.1))
+        facets = _leaning(tree, normal, at["View"], tree.math("MULTIPLY_ADD", deviation, 1.25, 0.06))
+    return {
+        "Normal": _to(tree, "WORLD", normal),
+        "Facets": _to(tree, "WORLD", facets),
+        "Roughness": tree.math("SQRT", deviation),
+        "Tilt": tree.math("DOT_PRODUCT", normal * FLAT, at["View"]),
+    }
 
 
 def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
     with tree.section("How much"):
-        age = tree.math("MAXIMUM", at["Foam"], given["Far Whitecaps"] * tree.ramp(at["Depth"], 0, 1))
+        age = tree.math("MAXIMUM", at["Foam"], given["Far Whitecaps"])
         age = tree.math("MINIMUM", age * given["Foam Amount"], 1)
     with tree.section("Pattern"):
         place, grain = (at["Pattern"] + tree.vector(z=at["Height"])), at["Tumbling"] / given["Foam Scale"]
@@ -119,16 +122,12 @@ def _caustics(tree: Tree, given: Wire, at: Wire, place: Wire) -> Wire:
         return 1 + (lines * (lines * 0.6 + 0.75) - 0.42) * focus
 
 
-def _surface(tree: Tree, at: Wire, normal: Wire, colour: Wire, foam: Wire, tint: Wire) -> Wire:
+def _surface(tree: Tree, at: Wire, normal: Wire, colour: Wire, foam: Wire, gloss: Wire, refracted: Wire) -> Wire:
     with tree.section("Water"):
-        # Roughness stands for the ripples that are too small to see.
-        roughness = tree.remap(tree.math("LOGARITHM", at["Distance"], 10), 1, 2.8, 0.07, 0.26)
-        gloss = tree.node("ShaderNodeBsdfAnisotropic", 1.0, roughness, Normal=normal)
-        refracted = tree.node("ShaderNodeBsdfRefraction", tint, 0.0, IOR, normal)
         below = tree.node(
             "ShaderNodeAddShader", refracted, tree.node("ShaderNodeBsdfDiffuse", colour["Body"], Normal=normal)
         )
-        water = tree.mix(below, gloss, tree.node("ShaderNodeFresnel", IOR, normal))
+        water = tree.mix(below, gloss, tree.node("ShaderNodeFresnel", IOR, normal["Facets"]))
     with tree.section("Foam, and a soft waterline"):
         cover, raised = foam["Cover"], at["Raised"]  # the raised skin is foam or nothing
         edge = tree.math("MAXIMUM", tree.ramp(at["Depth"], 0, 0.025), cover * tree.ramp(at["Depth"], 0, 0.004))
@@ -143,7 +142,13 @@ def _alarmed(tree: Tree, shader: Wire) -> Outputs:
 
 
 def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, foam: Wire) -> Outputs:
-    surface, caustics = _surface(tree, at, normal, colour, foam, colour), _caustics(tree, given, at, at["Rest"])
+    with tree.section("The sea's slopes are Gaussian, which gives the sun's glitter its width"):
+        gloss = tree.node("ShaderNodeBsdfAnisotropic", 1.0, normal["Roughness"], Normal=normal, distribution="BECKMANN")
+        refracted = tree.node("ShaderNodeBsdfRefraction", colour, 0.0, IOR, normal)
+    surface, caustics = (
+        _surface(tree, at, normal, colour, foam, gloss, refracted),
+        _caustics(tree, given, at, at["Rest"]),
+    )
     with tree.section("Light passes straight to the bed"):
         ray = tree.node("ShaderNodeLightPath")
         passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (1 - 0.25 * at["Foam"])
@@ -152,11 +157,29 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
     return _alarmed(tree, surface)
 
 
+def _on_screen(tree: Tree, at: Wire, normal: Wire) -> Wire:
+    """EEVEE sees only the bed on screen. Towards the edges, this normal bends the ray less, to keep it there."""
+    straight = tree.node("ShaderNodeNewGeometry")["Incoming"] * -1.0
+    across, up, _ = tree.node("ShaderNodeTexCoord")["Window"].xyz()
+    room = tree.math("MINIMUM", tree.math("MINIMUM", up, 1 - up), tree.math("MINIMUM", across, 1 - across) * 5)
+    bending = tree.math("REFRACT", straight, normal, 1 / IOR) - straight
+    below = tree.math("MAXIMUM", at["Depth"], 0.01) * 8  # a ray that is bent less goes further
+    reach = tree.math("LENGTH", bending) * below / (at["Distance"] + below)
+    wanted = tree.math("NORMALIZE", straight + bending * tree.math("MINIMUM", room * 0.25 / reach, 1))
+    return tree.math("NORMALIZE", straight - wanted * IOR)
+
+
 def _in_eevee(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, foam: Wire) -> Outputs:
     with tree.section("Where the line of sight meets the bed"):
         sight = tree.math("REFRACT", at["View"] * -1.0, (0.0, 0.0, 1.0), 1 / IOR)
         bed = at["Rest"] + sight * FLAT * (at["Depth"] / tree.math("ABSOLUTE", sight.xyz()[2]))
-    surface = _surface(tree, at, normal, colour, foam, colour * _caustics(tree, given, at, bed))
+    tint = colour * _caustics(tree, given, at, bed)
+    with tree.section("Refraction that stays on screen"):
+        bending = tree.mix(_on_screen(tree, at, normal), normal, tree.node("ShaderNodeNewGeometry")["Backfacing"])
+        refracted = tree.node("ShaderNodeBsdfRefraction", tint, 0.0, IOR, bending)
+        # EEVEE's highlights have long tails, so they are made narrower.
+        gloss = tree.node("ShaderNodeBsdfAnisotropic", 1.0, normal["Roughness"] * 0.8, Normal=normal)
+    surface = _surface(tree, at, normal, colour, foam, gloss, refracted)
     with tree.section("No shadow"):
         nothing = tree.node("ShaderNodeBsdfTransparent", 1.0)
         surface = tree.mix(surface, nothing, tree.node("ShaderNodeLightPath")["Is Shadow Ray"])
@@ -185,9 +208,10 @@ def look_group(name: str) -> Any:
     tree.input("Foam Scale", "Float", 1.0, "The size of the foam's pattern")
     tree.input("Ripples", "Float", 1.0, "The steepness of wind ripples", 4)
     tree.input("Caustics", "Float", 0.7, "The contrast of the light on the bed", 2)
-    for label in ("Scene Scale", "Wind Direction", "Loop"):
+    for label in ("Scene Scale", "Loop"):
         tree.input(label)
-    tree.input("Far Waves", "Vector")
+    for label in ("Far Waves", "Wind Ripples", "Unseen Slopes"):
+        tree.input(label, "Vector")
     given = tree.input("Far Whitecaps")  # any socket of a node leads to the others, by name
 
     at = tree.part("Attributes", _attributes, given)

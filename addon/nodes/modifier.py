@@ -1,15 +1,29 @@
-"""The water's Geometry Nodes modifier: playback, depth, and the viewport's and render's detail."""
+"""The water's Geometry Nodes modifier: the mesh that follows the camera, playback, depth and detail."""
 
+from collections.abc import Callable
 from typing import Any
 
+from ...kernels.surface.lattice import Eye
 from ...sim.surface.frame import ATTRIBUTES, MESH_NAMES
+from ...sim.surface.view import STEP
 from ...sim.terrain.mesh_layout import HORIZON
+from . import stamps
 from .builder import FLAT, Tree, Wire
+from .camera_mesh import build_added_waves, build_camera_mesh
+from .grid_sampling import at_vertex
 from .playback import build_playback
 from .shared import shared
 
-PLAYBACK = "Playback"
-SCALARS = ("depth", *(label for name, label in MESH_NAMES.items() if ATTRIBUTES[name].width == 1), "clock", "missing")
+PLAYBACK, CAMERA_MESH, ADDED_WAVES = OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves"
+VIEW_NUMBERS = tuple(f"View {name.replace('_', ' ').title()}" for name in Eye._fields)
+FULL, FOLLOWING = 0, {"CAMERA": 1, "VIEW": 2}  # the numbers that stand for a detail setting
+SCALARS = (
+    "depth",
+    *(label for name, label in MESH_NAMES.items() if ATTRIBUTES[name].width == 1),
+    "shelter",
+    "clock",
+    "missing",
+)
 VECTORS = (*(label for label in MESH_NAMES.values() if label not in ("position", *SCALARS)), "rest", "spacing")
 
 
@@ -74,25 +88,55 @@ def _depth(name: str) -> Any:
     return tree.finish(Mesh=mesh)
 
 
+def _own_group(name: str, build: Callable[[Any, None], None]) -> Any:
+    """It passes the mesh through, until it is built from the water's data."""
+    group = Tree.group(f"Swashline {name}", "GeometryNodeTree").tree
+    build(group, None)
+    stamps.amend(group, build="")  # so that an upgrade builds it too
+    return group
+
+
+def _eye(tree: Tree, follows: Wire) -> tuple[Wire, ...]:
+    """The scene's camera, or the numbers of a viewport. Its wideness is 0 if there is no camera."""
+    camera = tree.node("GeometryNodeInputActiveCamera")
+    pose = tree.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE")
+    lens = tree.node("GeometryNodeCameraInfo", camera)
+    ahead = tree.math("NORMALIZE", tree.node("FunctionNodeTransformDirection", (0.0, 0.0, -1.0), pose["Transform"]))
+    own = pose["Location"], ahead, lens["Sensor"].xyz()[0] / lens["Focal Length"], lens["Is Orthographic"] + 0
+    view = [tree.value(name, 1) for name in VIEW_NUMBERS]
+    others, of_view = (
+        (tree.vector(*view[:3]), tree.vector(*view[3:6]), *view[6:]),
+        tree.math("COMPARE", follows, FOLLOWING["VIEW"], 0.5),
+    )
+    return tuple(tree.switch(of_view, ours, theirs) for ours, theirs in zip(own, others, strict=True))
+
+
 def build_modifier() -> Any:
     """`set_numbers` fills in the named Value nodes."""
     tree = Tree.group("Swashline", "GeometryNodeTree")
     tree.tree.is_modifier = True
-    mesh = tree.input("Geometry", "Geometry")
+    grid = tree.input("Geometry", "Geometry")
+    with tree.section("Following the camera"):
+        viewport = tree.node("GeometryNodeIsViewport")
+        follows = tree.switch(viewport, tree.value("Render Follows", FULL), tree.value("Viewport Follows", FULL))
+        eye = _eye(tree, follows)
+        # In the viewport, live water comes from the extension already following.
+        is_done = tree.math("GREATER_THAN", at_vertex(tree, grid, tree.attribute(STEP), 0), 0)
+        follows = tree.math("GREATER_THAN", follows * eye[2], 0)
+        lattice = tree.use(_own_group(CAMERA_MESH, build_camera_mesh), grid, *eye, name=CAMERA_MESH)
     with tree.section("Live or baked"):
-        playback = Tree.group("Swashline Playback", "GeometryNodeTree").tree
-        build_playback(playback, None)
-        speed = tree.value("Bake Speed", 1)
-        mesh = tree.use(playback, mesh, tree.value("Bake Offset", 0), speed, name=PLAYBACK)
+        offset, speed = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1)
+        playback = _own_group(PLAYBACK, build_playback)
+        mesh = tree.use(playback, tree.switch(follows, grid, lattice), offset, speed, follows, name=PLAYBACK)
     with tree.section("Depth and velocity"):
         shape = tree.value("Columns", 2), tree.value("Rows", 2)
-        mesh = tree.use(_depth(), mesh, shape[0])
+        added = tree.use(_own_group(ADDED_WAVES, build_added_waves), mesh, grid, name=ADDED_WAVES)
+        mesh = tree.switch(is_done, tree.switch(follows, tree.use(_depth(), mesh, shape[0]), added), grid)
         pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * speed
         slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)
         mesh = tree.switch(tree.math("COMPARE", pace, 1, 1e-6), slowed, mesh)
     with tree.section("Detail"):
-        viewport = tree.node("GeometryNodeIsViewport")
-        level = tree.switch(viewport, tree.value("Render Detail", 0), tree.value("Viewport Detail", 0))
+        level = tree.switch(viewport, tree.value("Render Detail", 0), tree.value("Viewport Detail", 0)) * (1 - is_done)
         step = tree.math("POWER", 2, 0 - level)
         coarse = tree.use(_coarser(), mesh, step, *shape, name="Coarser")
         fine = tree.node("GeometryNodeSubdivideMesh", mesh, level)

@@ -122,9 +122,13 @@ def _label(*words: str) -> str:
 
 def _frame_group(sequence: BakedSequence, layers: dict[str, Layer]) -> Any:
     tree = Tree.group("Swashline Baked Frame", "GeometryNodeTree")
-    index, texel = tree.input("Index"), tree.attribute("texel", "FLOAT_VECTOR")
+    index, smooth, texel = tree.input("Index"), tree.input("Smooth"), tree.attribute("texel", "FLOAT_VECTOR")
     with tree.section("Full-size layers"):
-        pixels = {name: texels(tree, sequence.images[name], index, texel) for name in layers}
+        read = {
+            name: [texels(tree, sequence.images[name], index, texel, one) for one in (False, True)] for name in layers
+        }
+        pixels = {name: tree.switch(smooth, *both) for name, both in read.items()}
+        alphas = {name: tree.switch(smooth, *(one["Alpha"] for one in both)) for name, both in read.items()}
     with tree.section("Half-size tiles in an alpha"):
         rows, columns = sequence.shape
         first = (0.25 / columns, 0.75 / (rows + 1), 0.0)
@@ -139,7 +143,7 @@ def _frame_group(sequence: BakedSequence, layers: dict[str, Layer]) -> Any:
         missing = unsound(tree, sequence, tuple(layers), index)
         clock = tree.math("DOT_PRODUCT", _mark(tree, sequence.images[next(iter(layers))], index, 1.0)[0], CLOCK_UNITS)
     outputs = {_label(name): wire for name, wire in pixels.items()}
-    outputs |= {_label(name, "alpha"): wire["Alpha"] for name, wire in pixels.items()}
+    outputs |= {_label(name, "alpha"): wire for name, wire in alphas.items()}
     outputs |= {_label(name, "tile"): wire for name, wire in tiles.items()}
     return tree.finish(**outputs, Clock=clock, Missing=missing)
 
@@ -162,6 +166,7 @@ def build_playback(group: Any, sequence: BakedSequence | None) -> None:
     tree = Tree(group)
     mesh = tree.input("Mesh", "Geometry")
     offset, speed = tree.input("Offset"), tree.input("Speed")
+    smooth = tree.input("Between Pixels")
     if sequence is None:
         tree.finish(Mesh=mesh)
         return
@@ -169,8 +174,8 @@ def build_playback(group: Any, sequence: BakedSequence | None) -> None:
     with tree.section("The frames on both sides"):
         time, frame_group = bake_time(tree, sequence, offset, speed), _frame_group(sequence, layers)
         index, share = tree.math("FLOOR", time), tree.math("FRACT", time)
-        before = tree.use(frame_group, index)
-        after = tree.use(frame_group, tree.math("FLOORED_MODULO", index + 1, sequence.timing.frames))
+        before = tree.use(frame_group, index, smooth)
+        after = tree.use(frame_group, tree.math("FLOORED_MODULO", index + 1, sequence.timing.frames), smooth)
         between = tree.math("GREATER_THAN", share, 1e-4)
     with tree.section("Subframes"):
         names = [socket.name for socket in before.socket.node.outputs if socket.name not in ("Clock", "Missing")]
@@ -187,7 +192,10 @@ def build_playback(group: Any, sequence: BakedSequence | None) -> None:
         tiles = {_label(name, "alpha"): alphas[name] for name, layer in layers.items() if layer.tiles}
         read = mesh = tree.capture(mesh, **{_label(name): found[name] for name in wanted}, **tiles)
     with tree.section("The viewport takes the nearest half-size pixel, which is quicker"):
-        viewport, stored = tree.node("GeometryNodeIsViewport"), {name: read[_label(name)] for name in wanted}
+        viewport, stored = (
+            tree.node("GeometryNodeIsViewport") * (1 - smooth),
+            {name: read[_label(name)] for name in wanted},
+        )
         for name, quick in _nearest_tiles(tree, read, layers, sequence.shape).items():
             stored[name] = tree.switch(viewport, now[_label(name, "tile")], quick)
     with tree.section("Attributes"):

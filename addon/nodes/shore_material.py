@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .water_material import new_material
+from .builder import new_material
 
 
 def shore_material(water: Any, scale: float) -> Any:

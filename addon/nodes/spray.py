@@ -5,9 +5,8 @@ from typing import Any
 from ...sim.bake.frame_format import DROP_LAYERS
 from ...sim.whitewater.spray import ROW
 from . import stamps
-from .builder import Tree
+from .builder import Tree, new_material
 from .playback import BakedSequence, assembled, bake_time, texels, unsound, warn
-from .water_material import new_material
 
 PUFF = 24
 SPRAY_MATERIAL = "Swashline Spray Material"

@@ -14,7 +14,11 @@ from .released import UNSTAMPED
 
 KEY = "swashline"
 # These are built from a water's own data, and again whenever that changes.
-FROM_DATA = tuple(f"Swashline {name}" for name in ("Playback", "Baked Frame", "Far Waves", "Wet Ground", "Spray"))
+FROM_DATA = tuple(
+    f"Swashline {name}"
+    for name in ("Playback", "Baked Frame", "Far Waves", "Wet Ground", "Spray", "Camera Mesh", "Added Waves")
+)
+_CODE = ("addon/nodes/*.py", "kernels/waves/*.py", "kernels/surface/*.py")  # some groups are traced from kernels
 
 
 class Stamp(NamedTuple):
@@ -29,7 +33,8 @@ class Stamp(NamedTuple):
 @cache
 def this_build() -> str:
     """It changes with the code of the nodes, so that there is no number to forget to raise."""
-    texts = [path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+    paths = (path for pattern in _CODE for path in sorted(Path(__file__).parents[2].glob(pattern)))
+    texts = [path.read_text(encoding="utf-8") for path in paths]
     return f"{__version__}+{hashlib.sha256(repr((texts, ATTRIBUTES, LAYERS)).encode()).hexdigest()[:8]}"
 
 

@@ -2,20 +2,20 @@
 
 from typing import Any
 
-import bpy
-
-from .builder import Tree
+from .builder import Tree, new_material
 from .far_waves import build_far_waves
 from .look import look_group
 
 LOOK, FAR_WAVES, UNDER_WATER = "Look", "Far Waves", "Under Water"
 
 
-def new_material(name: str) -> tuple[Any, Tree]:
-    material = bpy.data.materials.new(name)
-    if not material.node_tree:
-        material.use_nodes = True
-    return material, Tree(material.node_tree)
+def link_far_waves(material: Any) -> None:
+    """An earlier release's material lacks some of these links. The artist's own are left."""
+    nodes, names = material.node_tree.nodes, {"Slope": "Far Waves", "Whitecaps": "Far Whitecaps"}
+    names |= {"Ripples": "Wind Ripples", "Unseen": "Unseen Slopes"}
+    for output in nodes[FAR_WAVES].outputs if LOOK in nodes and FAR_WAVES in nodes else ():
+        if (socket := nodes[LOOK].inputs.get(names.get(output.name, ""))) and not socket.is_linked:
+            material.node_tree.links.new(output, socket)
 
 
 def water_material() -> Any:
@@ -26,13 +26,11 @@ def water_material() -> Any:
     far_waves = Tree.group("Swashline Far Waves").tree
     build_far_waves(far_waves, None)
     with tree.section("Set by Swashline"):
-        numbers = {
-            name.replace(" ", "_"): tree.value(name, start)
-            for name, start in (("Scene Scale", 1), ("Wind Direction", 0), ("Loop", 0))
-        }
-        far = tree.use(far_waves, name=FAR_WAVES)
+        numbers = {name.replace(" ", "_"): tree.value(name, start) for name, start in (("Scene Scale", 1), ("Loop", 0))}
+        tree.use(far_waves, name=FAR_WAVES)
     with tree.section("Water"):
-        look = tree.use(look_group(), name=LOOK, Far_Waves=far, Far_Whitecaps=far["Whitecaps"], **numbers)
+        look = tree.use(look_group(), name=LOOK, **numbers)
+        link_far_waves(material)
         tree.add("ShaderNodeOutputMaterial", look["Cycles"], target="CYCLES", name=UNDER_WATER, label="Cycles")
         tree.add(
             "ShaderNodeOutputMaterial",

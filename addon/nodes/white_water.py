@@ -2,9 +2,13 @@
 
 from typing import Any
 
-from .builder import FLAT, Tree, Wire
+from ...sim.surface.view import STEP
+from .builder import FLAT, Tree, Wire, new_material
+from .grid_sampling import at_vertex
+from .shared import shared
 
 THICK = 0.62  # foam under this lies flat
+SOLID_FROM = 0.25  # the foam that Solid view shows
 SUBDIVISIONS = 2
 FLECKS, FLECK_CELL = 5, 0.5  # for each vertex of the skin, over cells of this size
 RAISED = "white_water"  # the attribute by which the water's material knows this skin
@@ -27,12 +31,26 @@ def _skin(tree: Tree, water: Any, scale: Wire) -> dict[str, Wire]:
     with tree.section("Only those faces"):
         raised = tree.node("GeometryNodeFieldOnDomain", tree.attribute(RAISED), domain="FACE")
         mesh = tree.node("GeometryNodeSeparateGeometry", mesh, tree.math("GREATER_THAN", raised, 0.01), domain="FACE")
+        follows = at_vertex(tree, mesh, tree.attribute(STEP), 0)  # its patches are apart, and must not tear
+        mesh = tree.switch(
+            tree.math("GREATER_THAN", follows, 0),
+            mesh,
+            tree.node("GeometryNodeMergeByDistance", mesh, Distance=scale * 1e-3),
+        )
     with tree.section("The way that they roll"):
         flow = tree.attribute("velocity", "FLOAT_VECTOR") * FLAT
         flow = tree.node("GeometryNodeBlurAttribute", flow, data_type="FLOAT_VECTOR", Iterations=16)
         mesh = tree.store(mesh, "heading", flow / (tree.math("LENGTH", flow) + scale * 0.4))
         mesh = tree.node("GeometryNodeRemoveAttribute", mesh, Name="custom_normal")
-        return {"Skin": tree.node("GeometryNodeSubdivideMesh", mesh, SUBDIVISIONS)}
+    with tree.section("Finer, unless the camera's mesh is so already"):
+        cells = tree.attribute(STEP) / tree.attribute("spacing", "FLOAT_VECTOR").xyz()[0]
+        cells, parts = tree.mix(1.0, cells, tree.math("GREATER_THAN", cells, 0)), []
+        for level in range(SUBDIVISIONS):
+            fine = tree.math("LESS_THAN", cells, 1.5 * 2.0 ** (level - SUBDIVISIONS))
+            chosen = tree.node("GeometryNodeSeparateGeometry", mesh, fine, domain="FACE")
+            parts.append(tree.node("GeometryNodeSubdivideMesh", chosen, level))
+            mesh = chosen["Inverted"]
+        return {"Skin": tree.join(*parts, tree.node("GeometryNodeSubdivideMesh", mesh, SUBDIVISIONS))}
 
 
 def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
@@ -64,6 +82,10 @@ def _flecks(tree: Tree, skin: Wire, scale: Wire, time: Wire) -> dict[str, Wire]:
         # Finer cells must not mean more flecks.
         across, along, _ = (tree.attribute("spacing", "FLOAT_VECTOR") / (scale * FLECK_CELL)).xyz()
         chosen = tree.math("LESS_THAN", tree.node("ShaderNodeTexWhiteNoise", seed), across * along) * strength
+        # On the camera's mesh, only those that any lattice would have.
+        steps = seed / (across * (FLECK_CELL / 2**SUBDIVISIONS)) + 0.5
+        steady = tree.math("LESS_THAN", tree.math("DISTANCE", tree.math("FRACTION", steps), 0.5), 0.02)
+        chosen = chosen * tree.mix(1.0, steady, tree.math("GREATER_THAN", tree.attribute(STEP), 0))
         points = tree.node("GeometryNodeMeshToPoints", skin, tree.math("GREATER_THAN", chosen, 0))
         points = tree.node("GeometryNodeDuplicateElements", points, Amount=FLECKS)
         key = tree.math("FLOOR", seed * 40.0 + 0.37) + tree.vector(z=points["Duplicate Index"])
@@ -81,6 +103,24 @@ def _flecks(tree: Tree, skin: Wire, scale: Wire, time: Wire) -> dict[str, Wire]:
         points = tree.node("GeometryNodeSetPosition", points, Offset=throw * (vigour * scale))
         size = tree.remap(upward, 0, 1, 0.03, 0.008) * tree.math("SQRT", arc * vigour) * scale
         return {"Flecks": tree.node("GeometryNodeSetPointRadius", points, Radius=size)}
+
+
+@shared("Swashline Solid Foam")
+def _solid_foam(name: str) -> Any:
+    """A sheet that rises through the water where there is foam. Solid view draws it white, and no engine sees it."""
+    material, shader = new_material(name)
+    material.diffuse_color, material.roughness = (0.9, 0.92, 0.92, 1.0), 1.0
+    shader.add("ShaderNodeOutputMaterial", shader.node("ShaderNodeBsdfTransparent", 1.0))
+    shader.finish()
+    tree = Tree.group(name, "GeometryNodeTree")
+    water, scale, foam = tree.input("Water", "Geometry"), tree.input("Scale"), tree.attribute("foam")
+    foamy = tree.math("GREATER_THAN", foam, 0.3 * SOLID_FROM)
+    sheet = tree.node("GeometryNodeSeparateGeometry", water, foamy, domain="FACE")
+    lift = tree.math("MINIMUM", (foam - SOLID_FROM) * scale * 0.15, tree.attribute("depth") * 2)
+    sheet = tree.node("GeometryNodeSetPosition", sheet, Offset=tree.vector(z=lift))
+    sheet = tree.node("GeometryNodeSetMaterial", sheet, Material=material)
+    follows = tree.math("GREATER_THAN", at_vertex(tree, water, tree.attribute(STEP), 0), 0)  # a full grid is too slow
+    return tree.finish(Sheet=tree.switch(follows, None, sheet))
 
 
 def _time(tree: Tree, cycle: Wire, repeat: Wire) -> dict[str, Wire]:
@@ -102,5 +142,6 @@ def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
     with tree.section("Only where it is seen"):
         hidden = tree.node("GeometryNodeIsViewport") * tree.math("LESS_THAN", tree.value("Viewport Detail", 0), 0.5)
         shown = tree.math("GREATER_THAN", height, 0) * (1 - hidden) * (1 - tree.value("Under Water", 0))
-        mesh = tree.switch(shown, None, mesh)
+        flat = tree.use(_solid_foam(), tree.node("GeometryNodeObjectInfo", water)["Geometry"], scale)
+        mesh = tree.switch(hidden, tree.switch(shown, None, mesh), flat)
     tree.finish(Geometry=mesh)

@@ -1,6 +1,7 @@
 """Where a water lies in space and in time."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -10,7 +11,7 @@ from ...sim.core.arrays import Array
 from ...sim.core.errors import InputError, require_positive
 from ...sim.core.sides import SIDES
 from ...sim.scene.setup import require_frames
-from ...sim.terrain.mesh_layout import MeshLayout
+from ...sim.terrain.mesh_layout import MeshLayout, RingRule
 
 
 def metres_per_unit(scene: Any) -> float:
@@ -65,4 +66,10 @@ def layout_of(water: Any, scene: Any) -> MeshLayout:
     require_positive("The cell size", settings.cell_size)
     columns, rows = (max(round(side / settings.cell_size), 2) for side in settings.size)
     cell = float(f"{settings.cell_size * metres_per_unit(scene):.6g}")
-    return MeshLayout((rows, columns), cell, tuple(side for side in SIDES if side.upper() in settings.walls))
+    walls, reach = (side for side in SIDES if side.upper() in settings.walls), np.array(settings.surf_reach)
+    return _layout((rows, columns), cell, tuple(walls), tuple((reach * metres_per_unit(scene)).round(3).tolist()))
+
+
+@lru_cache(maxsize=16)
+def _layout(shape: tuple[int, int], cell: float, walls: tuple[str, ...], reach: tuple[float, ...]) -> MeshLayout:
+    return MeshLayout(shape, cell, walls, RingRule().rings(shape, cell, walls, reach))

@@ -16,7 +16,7 @@ from ..reading.motion import paths_to_read
 from ..reading.placement import metres_per_unit, time_stretch, view_layer_of
 from ..reading.render_graph import set_frame_quietly
 from ..settings import table
-from ..settings.properties import linked
+from ..settings.properties import is_water, linked
 from .sessions import Session, session_of
 
 _DISPLAY = [row.name for row in table.WATER if row.display_only]
@@ -130,9 +130,10 @@ def _note_cast(water: Any, scene: Any) -> dict[str, list[Any]]:
 
 def _is_edit(update: Any) -> bool:
     """Not a selection, or a change of material."""
-    if update.is_updated_geometry or update.is_updated_transform:
-        return True
     block = update.id.original
+    if update.is_updated_geometry or update.is_updated_transform:
+        # A water's own mesh changes whenever the camera moves.
+        return update.is_updated_transform or not (block.id_type == "OBJECT" and is_water(block))
     if block.id_type == "OBJECT":
         # A brush stroke is reported as a change of shading.
         return not update.is_updated_shading if block.mode == "OBJECT" else block.mode != "EDIT"

@@ -10,7 +10,7 @@ from ..datablocks.migrations import upgrade_file
 from ..reading.render_graph import is_evaluating
 from ..reading.visibility import waters_in
 from ..settings.properties import why_read_only
-from . import bakes, saving, scheduler, upkeep
+from . import bakes, saving, scheduler, upkeep, viewing
 from .change_detection import is_current, note_edits
 from .sessions import forget_all, on_main_thread, rendering, session_of, sessions
 from .start_up import cancel_start_ups
@@ -33,7 +33,8 @@ def _before_frame(scene: Any, graph: Any = None) -> None:
     present = scheduler.take_in_edits(scene, of_the_scene_too=by_script)
     for water in present:
         upkeep.follow_settings(water, scene)
-    scheduler.update_for_frame(scene, scheduler.in_use(scene, present, for_render=bool(rendering)), by_script)
+    for_render = bool(rendering) or not on_main_thread()
+    scheduler.update_for_frame(scene, scheduler.in_use(scene, present, for_render), by_script, for_render)
     _played += 1
     if _played % BUFFER_FRAMES == 0 and not bpy.app.is_job_running("RENDER"):
         for water in present:
@@ -46,8 +47,11 @@ def _before_frame(scene: Any, graph: Any = None) -> None:
 def _after_frame(scene: Any, graph: Any) -> None:
     if graph.mode == "VIEWPORT":
         scheduler.note_evaluation(scene, graph)
+        scheduler.follow_eyes(scene)
     elif not (is_evaluating() or rendering):  # an exporter gives no notice that it wants what only renders show
-        scheduler.update_for_frame(scene, scheduler.in_use(scene, waters_in(scene), for_render=True), by_script=True)
+        scheduler.update_for_frame(
+            scene, scheduler.in_use(scene, waters_in(scene), for_render=True), True, for_render=True
+        )
 
 
 @persistent
@@ -62,9 +66,11 @@ def _after_edit(scene: Any, graph: Any) -> None:
     if rendering:
         return
     upkeep.tidy(scene, present)
+    scheduler.follow_eyes(scene)
     for water in () if bpy.app.background else scheduler.in_use(scene, waters_in(scene), for_render=False):
         session, baked = session_of(water), water.swashline.bake.frames
-        behind = session.player and session.shown != scene.frame_current_final  # it has been hidden
+        wanted = scene.frame_current_final, viewing.follows(water, scene)
+        behind = session.player and (session.shown, session.following) != wanted  # it has been hidden, or rendered
         if not (baked and why_read_only(water)) and (behind or not is_current(water, scene)):
             scheduler.update_soon()
 
@@ -148,11 +154,14 @@ _HANDLERS = (
 def attach() -> None:
     for name, handler in _HANDLERS:
         getattr(bpy.app.handlers, name).append(handler)
+    bpy.app.timers.register(scheduler.watch_viewports, persistent=True)
 
 
 def detach() -> None:
     for name, handler in _HANDLERS:
         getattr(bpy.app.handlers, name).remove(handler)
     scheduler.stop()
+    if bpy.app.timers.is_registered(scheduler.watch_viewports):
+        bpy.app.timers.unregister(scheduler.watch_viewports)
     forget_all()
     cancel_start_ups()

@@ -16,13 +16,14 @@ from ...sim.playback.timeline import Timeline
 from ..datablocks import meshes, wet_ground
 from ..datablocks.floats import pose_floats
 from ..datablocks.following import follow_visibility
-from ..datablocks.sync import apply_time_stretch, sync_water
+from ..datablocks.sync import apply_time_stretch, build_grid_mesh, sync_water
 from ..datablocks.water_object import folder_of
 from ..reading.placement import layout_of, metres_per_unit, time_stretch
 from ..reading.read_scene import SceneReading, gather_scene
 from .change_detection import evaluate_edits, signature
 from .sessions import Session, busy, complain, on_main_thread, rendering, session_of
 from .start_up import StartUp
+from .viewing import follow, follows, shows_materials
 
 ASKS_FIRST = 4_000_000  # vertices. Blender itself stalls for seconds while it takes in a larger mesh
 CLASH = "Overrides of this water differ, but share a mesh. Bake it in its library, or make them local."
@@ -74,7 +75,7 @@ def _starting(water: Any, finish: Callable[[], SceneReading], frame: float | Non
 
 
 def _take(water: Any, scene: Any, session: Session, started: _Started) -> None:
-    session.shown = None
+    session.shown = session.sea = None
     if started.player and started.is_new:
         sync_water(water, started.reading, started.player.timeline.ocean)
         follow_visibility(water, scene)
@@ -155,37 +156,55 @@ def _mark(water: Any, scene: Any, session: Session, needed: bool) -> None:
         meshes.mark_missing(water.data, tuple(side * metres_per_unit(scene) for side in water.swashline.size))
 
 
-def show(water: Any, scene: Any, again: bool = False, wait: bool = True) -> bool:
-    """Put the scene's current frame on a live water's mesh. Returns whether it did."""
-    session, frame, settings = refresh(water, scene, wait), scene.frame_current_final, water.swashline
+def _put(water: Any, session: Session, frame: float, following: bool, wets: bool) -> None:
+    settings, player, reading = water.swashline, session.player, session.reading
+    assert player
+    assert reading
+    layout, ocean = reading.setup.seabed.layout, player.timeline.ocean
+    drops, poses = player.draw(frame) if following else player.at(frame)[1:]
+    if not following:
+        if len(water.data.vertices) != math.prod(layout.mesh_shape) or meshes.is_view(water.data):  # or it is edited
+            build_grid_mesh(water, reading, ocean)
+        meshes.show_frame(water.data, player.at(frame).frame, reading.setup.clock_at(player.index_of(frame)))
+    if drops and settings.spray_object:
+        meshes.show_drops(settings.spray_object.data, drops)
+    if wets and settings.wet_image and tuple(settings.wet_image.size) == layout.mesh_shape[::-1]:
+        wet_ground.show(settings.wet_image, player.at(frame).frame)
+    pose_floats(water, poses)
+
+
+def show(water: Any, scene: Any, again: bool = False, wait: bool = True, for_render: bool = False) -> bool:
+    """Put the scene's current frame on a live water's mesh, or leave it for `follow`. Returns whether it did."""
+    session, frame = refresh(water, scene, wait), scene.frame_current_final
     if not (session.player or session.start_up or session.held or session.error):
         session.error = "It had not started when the render began. Show it in the viewport first, or bake it."
-    if water.mode == "EDIT" or (session.player and frame == session.shown and not again):
+    following = not for_render and follows(water, scene)
+    wets = not following or shows_materials()  # it takes the whole grid, which Solid view can do without
+    is_shown = (frame, following) == (session.shown, session.following) and session.wetted >= wets
+    if water.mode == "EDIT" or (session.player and is_shown and not again):
         return False
     if not session.player:
         _mark(water, scene, session, wait)
         return False
-    setup, started = session.player.timeline.setup, time.perf_counter()
+    started = time.perf_counter()
     with busy:
         try:
-            snapshot = session.player.at(frame)
+            _put(water, session, frame, following, wets)
         except USER_ERRORS as error:
             session.player = None
             complain(water, error)
             _mark(water, scene, session, wait)
             return False
-        if len(water.data.vertices) != snapshot.frame.foam.size and session.reading:  # it has been edited
-            sync_water(water, session.reading, session.player.timeline.ocean)
-        meshes.show_frame(water.data, snapshot.frame, setup.clock_at(session.player.index_of(frame)))
-        if snapshot.drops and settings.spray_object:
-            meshes.show_drops(settings.spray_object.data, snapshot.drops)
-        if settings.wet_image and tuple(settings.wet_image.size) == snapshot.frame.foam.shape[::-1]:
-            wet_ground.show(settings.wet_image, snapshot.frame)
-        pose_floats(water, snapshot.poses)
     if session.shown == frame - 1:  # a warm-up or a jump says nothing about the frame rate
         session.seconds = [*session.seconds[-11:], time.perf_counter() - started]
-    session.shown = frame
+    session.shown, session.following, session.wetted, session.seen = frame, following, wets, None
     return True
+
+
+def show_now(water: Any, scene: Any, again: bool = False, wait: bool = True) -> None:
+    """Outside a change of frame, when the camera is already in its place."""
+    show(water, scene, again, wait)
+    follow(water, scene)
 
 
 def mark_clashes(waters: list[Any], scene: Any) -> None:

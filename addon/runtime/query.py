@@ -8,12 +8,35 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...sim.core.errors import InputError
-from ...sim.surface.query import WaterSample, checked_points, sample
-from ..datablocks.water_object import timing_of
+from ...sim.playback.timeline import ocean_of
+from ...sim.surface.lattice import FOR_RENDERS
+from ...sim.surface.query import Unheld, WaterSample, checked_points, sample
+from ...sim.waves.cascades import Cascades
+from ..datablocks.water_object import baked_setup, timing_of
+from ..nodes.sea_state import NodeSea
 from ..reading.placement import layout_of, time_stretch
 from ..reading.visibility import waters_in
 from ..settings.properties import is_water
 from . import bakes, playback
+from .sessions import session_of
+from .viewing import has_camera
+
+
+def _unheld(water: Any, index: float) -> Unheld | None:
+    """The waves that a render adds to the grid, close to the camera."""
+    session = session_of(water)
+    if not session.sea:
+        setup = session.player.timeline.setup if session.player else baked_setup(water)
+        if not setup:
+            return None
+        session.sea = NodeSea(setup, ocean := ocean_of(setup), Cascades(ocean))
+    setup, ocean, cascades = session.sea
+    controls = setup.controls_at(max(int(index), 0))
+    table, shelter = (
+        cascades.table(setup.clock_at(index), controls.wave_scale),
+        ocean.shelter(setup.maps.get("wave_height")),
+    )
+    return Unheld(table, setup.seabed, shelter, FOR_RENDERS.finest * controls.scale)
 
 
 def sample_water(water: Any, points: ArrayLike, frame: float | None = None) -> WaterSample:
@@ -31,7 +54,11 @@ def sample_water(water: Any, points: ArrayLike, frame: float | None = None) -> W
             surface = surface.towards(cache.read(math.ceil(time) % settings.bake.frames), time % 1)
     else:
         surface, layout = playback.snapshot_at(water, scene, frame).frame, layout_of(water, scene)
+        time = session_of(water).player.index_of(frame)  # type: ignore[union-attr]
+    unheld = _unheld(water, time) if settings.render_detail == "CAMERA" and has_camera(scene) else None
     matrix = np.array(water.matrix_world if water.parent or water.constraints else water.matrix_basis, float)
     turn, origin = matrix[:3, :3], matrix[:3, 3]
-    height, normal, velocity = sample(surface, layout, (checked_points(points) - origin) @ np.linalg.inv(turn).T)
+    height, normal, velocity = sample(
+        surface, layout, (checked_points(points) - origin) @ np.linalg.inv(turn).T, unheld
+    )
     return WaterSample(origin[2] + turn[2, 2] * height, normal @ turn.T / turn[2, 2], pace * velocity @ turn.T)

@@ -11,13 +11,14 @@ from ..reading.placement import view_layer_of
 from ..reading.render_graph import is_evaluating, unnoticed
 from ..reading.visibility import is_enabled, waters_in
 from ..settings.properties import why_read_only
-from . import playback, precompile, upkeep
+from . import playback, precompile, upkeep, viewing
 from .change_detection import evaluate_edits, note_frame, reread
-from .sessions import on_main_thread, rendering
+from .sessions import on_main_thread, rendering, session_of
 from .start_up import under_way
 
 SETTLING = 0.35  # seconds without an edit before the water is simulated again
 POLLING = 0.05  # seconds between looks at a start-up
+WATCHING = 0.1  # and at the viewports
 WATCHER = "SWASHLINE_OT_watch_start"
 GESTURES = ("TRANSFORM_OT", "SCULPT_OT", "PAINT_OT")  # operators that are in the middle of changing the scene
 _written: set[int] = set()  # the scenes whose viewport has yet to evaluate the frame that was put on their waters
@@ -45,9 +46,9 @@ def take_in_edits(scene: Any, of_the_scene_too: bool = True) -> dict[Any, list[A
     return waters_in(scene)
 
 
-def _show(scene: Any, waters: list[Any], wait: bool) -> None:
+def _show(scene: Any, waters: list[Any], wait: bool, for_render: bool = False) -> None:
     for water in _live(waters) if precompile.ready() else ():
-        if playback.show(water, scene, wait=wait):
+        if playback.show(water, scene, wait=wait, for_render=for_render):
             _written.add(scene.session_uid)
     playback.mark_clashes(_live(waters), scene)
 
@@ -60,7 +61,27 @@ def _start_for_render(scene: Any) -> None:
         upkeep.tidy(scene, present)
         for water in _live(in_use(scene, waters_in(scene), for_render=True)):
             reread(water)
-            playback.refresh(water, scene)
+            playback.show(water, scene, for_render=True)
+
+
+def follow_eyes(scene: Any) -> None:
+    """Once Blender has evaluated the viewport's camera."""
+    if on_main_thread() and not (rendering or is_evaluating()):
+        for water in in_use(scene, waters_in(scene), for_render=False):
+            viewing.follow(water, scene)
+
+
+def watch_viewports() -> float:
+    """Blender tells no one when a view moves, or starts to show materials."""
+    scene = bpy.context.scene
+    if not (rendering or bpy.app.is_job_running("RENDER")):
+        for water in in_use(scene, waters_in(scene), for_render=False):
+            session = session_of(water)
+            if session.shown is not None and not session.wetted and viewing.shows_materials():
+                playback.show_now(water, scene, wait=False)
+            elif water.swashline.viewport_detail == "VIEW":
+                viewing.follow(water, scene)
+    return WATCHING
 
 
 def _is_mid_gesture() -> bool:
@@ -82,6 +103,8 @@ def _settled() -> float | None:
     with unnoticed(scene):
         now = [playback.refresh(water, scene, wait=False) for water in own]
         _show(scene, waters, wait=False)
+        for water in waters:
+            viewing.follow(water, scene)
     precompile.redraw()
     if under_way():
         _watch_start_ups()
@@ -104,9 +127,9 @@ def note_evaluation(scene: Any, graph: Any) -> None:
         rendering.clear()  # a render that fails to start does not say that it has ended
 
 
-def update_for_frame(scene: Any, waters: list[Any], by_script: bool) -> None:
+def update_for_frame(scene: Any, waters: list[Any], by_script: bool, for_render: bool) -> None:
     """A script or a render needs the water at once. The artist's own playing and scrubbing can go without."""
-    _show(scene, waters, wait=by_script or bpy.app.background or bool(rendering) or not on_main_thread())
+    _show(scene, waters, by_script or bpy.app.background or for_render, for_render)
     if under_way() and on_main_thread() and not bpy.app.timers.is_registered(_settled):
         update_soon()
 
@@ -120,7 +143,7 @@ def start_again(water: Any, scene: Any, wait: bool) -> None:
     """Show a water that has become live, or that was held."""
     wait = wait or bpy.app.background
     playback.refresh(water, scene, wait, confirmed=True)
-    playback.show(water, scene, wait=wait)
+    playback.show_now(water, scene, wait=wait)
     update_soon()
 
 

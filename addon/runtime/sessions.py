@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from ...sim.playback.player import Player
+from ..nodes.sea_state import NodeSea
 from ..reading.evaluate import Evaluations
 from ..reading.read_scene import SceneReading
 from .start_up import StartUp
@@ -28,9 +29,13 @@ class Session:
     reading: SceneReading | None = None
     player: Player | None = None
     made_from: tuple[str, str] | None = None  # the player's fingerprint, and the choice of device
+    sea: NodeSea | None = None  # kept for queries
     start_up: StartUp | None = None
     held: bool = False  # it waits for the artist to press Start
     shown: float | None = None
+    following: bool = False  # that frame is left on the device, for `viewing.follow` to put on the mesh
+    seen: Any = None  # the frame and the eye that it last did so for
+    wetted: bool = False  # whether the wet ground shows that frame
     error: str = ""
     stale_bake: bool = False
     display: Any = None

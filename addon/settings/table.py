@@ -24,6 +24,8 @@ _DETAIL = (
     ("DOUBLE", "Double", "Subdivided. In the viewport it also shows the raised white water"),
 )
 DETAIL_LEVELS = {item[0]: level for level, item in enumerate(_DETAIL, -2)}
+_CAMERA = ("CAMERA", "Camera", "Finest at the scene's camera, and coarser with distance. Full if there is no camera")
+_VIEW = ("VIEW", "View", "The same, but it follows the 3D Viewport")
 Options = dict[str, Any]
 
 
@@ -101,8 +103,9 @@ SEA = (
 )
 LOOK = (
     switch("under_water", "Under Water View", "Absorb light for a camera under the surface. Slower", **DISPLAY),
-    choice("viewport_detail", "Viewport", "The mesh's density in the viewport", *_DETAIL, default="FULL", **DISPLAY),
-    choice("render_detail", "Render", "The mesh's density in renders", *_DETAIL, default="FULL", **DISPLAY),
+    choice("viewport_detail", "Viewport", "The mesh's density in the viewport", *_DETAIL, _CAMERA, _VIEW,
+           default="FULL", **DISPLAY),
+    choice("render_detail", "Render", "The mesh's density in renders", *_DETAIL, _CAMERA, default="FULL", **DISPLAY),
 )
 FOAM = (
     number("white_water", "White Water", "A factor on how high thick foam billows in renders. It needs no new bake",
@@ -120,6 +123,9 @@ FOAM = (
 )
 DOMAIN = (
     pair("size", "Size", "Of the simulated domain", default=(200, 200), min=0, subtype="XYZ_LENGTH"),
+    declare(props.FloatVectorProperty, "surf_reach", "Surf Reach",
+            "How far beyond the west, east, south and north sides simpler surf goes on in full detail",
+            size=4, min=0, max=1e6, unit="LENGTH"),
     choice("walls", "Walls", "Sides that hold the water in. The rest are open sea",
            *((side.upper(), side.title(), "") for side in SIDES), options={"ENUM_FLAG"}),
     count("start_frame", "Start Frame", "Where the water's time begins, unless the scene starts earlier", default=1),

@@ -172,7 +172,7 @@ class WetGround(WaterAction, bpy.types.Operator):
             )
             wet_ground.add(water, materials)
             wet_ground.refresh(water, layout)
-            playback.show(water, context.scene, again=True)
+            playback.show_now(water, context.scene, again=True)
         else:
             raise InputError("The terrain has no material that this file can change. Give it one first.")
 

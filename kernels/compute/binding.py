@@ -73,6 +73,10 @@ class View(NamedTuple):
         """The first row, for every row."""
         return self._replace(kind="profile", row=0, extent=(math.inf, self.extent[1]))
 
+    def for_gathering(self) -> "View":
+        """A profile too, whose one row then answers for all."""
+        return self._replace(kind="grid")
+
     def overlapping(self) -> "View":
         """For a launch that reaches past this array, by a kernel that reads it only where the two overlap."""
         return self._replace(extent=(math.inf, math.inf))

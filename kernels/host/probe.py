@@ -11,7 +11,9 @@ from .raster import count_below
 Array = NDArray[np.float64]
 Floats = NDArray[np.float32]
 
-PROBED = np.dtype([("level", float), ("normal", float, 3), ("velocity", float, 3), ("ground", float)])
+PROBED = np.dtype(
+    [("level", float), ("normal", float, 3), ("velocity", float, 3), ("ground", float), ("index", float, 2)]
+)
 
 
 @helper
@@ -50,6 +52,7 @@ def probe(position: Floats, normal: Floats, velocity: Floats, x: Array, y: Array
     """Fill each `PROBED` of `out` with the water over a point."""
     for index in range(len(points)):
         column, row = locate(position, x, y, points[index, 0], points[index, 1])
+        out[index].index[0], out[index].index[1] = row, column
         out[index].level = interpolate(position, 2, column, row)[0]
         for part in range(3):
             out[index].normal[part] = interpolate(normal, part, column, row)[0]

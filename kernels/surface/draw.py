@@ -11,6 +11,7 @@ from ..compute.language import (
     Singles,
     Table,
     Triples,
+    Whole,
     X,
     XFaces,
     Y,
@@ -29,11 +30,24 @@ from ..compute.language import (
     varying,
 )
 from ..compute.scalars import clamp, ramp
+from ..waves.cascades import (
+    Wind,
+    cascade_in,
+    easing,
+    gusts_at,
+    held_share,
+    room_for_chop,
+    since_spilling,
+    spilt,
+    wave_at,
+    wind_in,
+    with_cascade,
+)
 from ..waves.chop import ChopTables, sum_chop
-from ..waves.gerstner import SamplePoint, SeaParams, gust, jacobian, sum_long_waves, whitecap
+from ..waves.gerstner import SamplePoint, SeaParams, jacobian, no_waves, sum_long_waves, whitecap
 from ..waves.noise import perlin
 from ..waves.shore import approach, shore_water
-from ..waves.water import Water, blend, still
+from ..waves.water import Water, blend, still, with_chop
 from .solved import SolverFields, solved_water
 
 SURF_OVERLAP = constant(4.0)  # aprons
@@ -58,7 +72,12 @@ class SurfaceArrays(NamedTuple):
     chop_line: int
     chop_rows: RowTable
     long_waves: int
-    short_waves: int
+    short_waves: int  # of a list
+    shelter: Field  # how much of the chop is kept off, by land or by painting
+    tile: Whole
+    cascades: Table  # as they are at this moment
+    chop_cascades: int
+    breaker: int  # the cascade that makes whitecaps
     surface: Plane
     bed: Plane
     head: Field
@@ -84,35 +103,43 @@ class SurfaceArrays(NamedTuple):
 
 
 @maths
-def add_chop(water: Water, f: SurfaceArrays, p: SeaParams) -> Water:
-    """Short waves ride on the rest, and die in shallow or broken water."""
-    room = ramp(water.level - here(f.ground), 0.0, p.chop_depth) * (1.0 - 0.8 * ramp(water.foam, 0.5, 1.0))
-    if not anywhere(room > 0.0):
-        return water
+def listed_chop(water: Water, f: SurfaceArrays, p: SeaParams, gain: float) -> Water:
+    """The short waves of a list."""
     chop = sum_chop(ChopTables(f.waves, f.chop_columns, f.chop_line, f.chop_rows, f.long_waves, f.short_waves))
-    strength = room * here(f.height_map) * gust(here(f.x), varying(f.y), p)
-    sway = room * min(here(f.height_map), 1.0)  # never more, or the surface could fold
-    foam = whitecap(1.0 + chop.stretch, strength, p)
     # A trail is where whitecaps were just now. It needs no memory, so it is the same with the solver or without.
-    trail = max(0.5 * whitecap(1.0 + chop.earlier, strength, p), 0.3 * whitecap(1.0 + chop.earliest, strength, p))
-    return Water(
-        water.level + strength * chop.height,
-        water.slope_x + strength * chop.slope_x,
-        water.slope_y + strength * chop.slope_y,
-        water.shift_x + sway * chop.shift_x,
-        water.shift_y + sway * chop.shift_y,
-        water.xx + sway * chop.xx,
-        water.xy + sway * chop.xy,
-        water.yy + sway * chop.yy,
-        water.u + strength * chop.u,
-        water.v + strength * chop.v,
-        water.w + strength * chop.w,
-        max(water.foam, max(0.55 * foam, 0.7 * trail)),
-        water.tracer,
-        water.wet,
-        water.drift_x,
-        water.drift_y,
-    )
+    trail = max(0.5 * whitecap(1.0 + chop.earlier, gain, p), 0.3 * whitecap(1.0 + chop.earliest, gain, p))
+    foam = max(0.55 * whitecap(1.0 + chop.stretch, gain, p), 0.7 * trail)
+    return with_chop(water, chop, gain, min(gain, 1.0), foam)  # more sway could fold the surface
+
+
+@maths
+def cascaded_chop(water: Water, f: SurfaceArrays, wind: Wind, gain: float) -> Water:
+    """As much of each cascade as the grid can hold."""
+    x, y, dx, dy, now = here(f.x), varying(f.y), here(f.dx), varying(f.dy), varying(0.0)
+    sums, foam, gust = no_waves(), now, now
+    for number in range(f.chop_cascades):
+        cascade = cascade_in(f.cascades, number)
+        share = held_share(cascade, dx, dy)
+        if anywhere(share > 0.0):
+            if number == 0:  # the longest, so no other is held where it is not
+                gust = gusts_at(f.tile, wind, x, y, now)[0]
+            wave = wave_at(f.tile, cascade, x, y, now)
+            sums = with_cascade(sums, cascade, wave, share * gain * gust * wind.scale)
+            if number == f.breaker:
+                age = since_spilling(wave)
+                foam = 0.7 * share * spilt(wave, wind, gain * gust, age) * (1.0 - age)
+    return with_chop(water, sums, varying(1.0), easing(sums.stretch + min(water.xx + water.yy, 0.0)), foam)
+
+
+@maths
+def add_chop(water: Water, f: SurfaceArrays, p: SeaParams) -> Water:
+    wind = wind_in(f.cascades)
+    gain = room_for_chop(wind, water.level - here(f.ground), water.foam) * (1.0 - here(f.shelter))
+    if not anywhere(gain > 0.0):
+        return water
+    if f.short_waves > 0:
+        return listed_chop(water, f, p, gain)
+    return cascaded_chop(water, f, wind, gain)
 
 
 @maths

@@ -1,4 +1,4 @@
-"""The short waves. They are not refracted, so a product of two table entries replaces a sine for each cell."""
+"""A list's short waves. They are not refracted, so a product of two table entries replaces a sine for each cell."""
 
 from typing import Any, NamedTuple
 

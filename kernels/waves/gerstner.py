@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from ..compute.language import anywhere, constant, floor, maths, record, varying
 from ..compute.scalars import clamp, ramp
-from .noise import fractal
 
 TURN = constant(6.283185307179586)
 
@@ -128,11 +127,7 @@ class SeaParams(NamedTuple):
     peak_kx: float
     peak_ky: float
     peak_frequency: float
-    chop_depth: float  # short waves fade out in shallower water
-    gust_scale: float
-    gust_drift: float
-    gust_strength: float
-    whitecap_start: float  # the Jacobian of the short waves under which they spill
+    whitecap_start: float  # the Jacobian of a list's short waves under which they spill
     whitecap_width: float
     lean: float  # the furthest that a simulated crest is pushed forward
     froth: float  # how high white water is raised
@@ -142,17 +137,11 @@ class SeaParams(NamedTuple):
 
 
 @maths
-def gust(x: float, y: float, p: SeaParams) -> float:
-    """Wind comes in patches: a factor of about 1 on the height of the short waves."""
-    return 1.0 + p.gust_strength * fractal(x * p.gust_scale, y * p.gust_scale, p.gust_drift)
-
-
-@maths
 def jacobian(xx: float, xy: float, yy: float) -> float:
     return (1.0 + xx) * (1.0 + yy) - xy * xy
 
 
 @maths
 def whitecap(area: float, strength: float, p: SeaParams) -> float:
-    """Foam where a crest squeezes the surface: `area` is the Jacobian, `strength` the gust."""
+    """Foam where a crest squeezes the surface: `area` is the Jacobian, `strength` a factor on the waves."""
     return ramp(p.whitecap_start - 1.0 - (area - 1.0) * strength, 0.0, p.whitecap_width)

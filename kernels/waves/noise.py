@@ -41,10 +41,3 @@ def perlin(x: float, y: float) -> float:
         fade(right),
     )
     return mix(low, high, fade(up))
-
-
-@maths
-def fractal(x: float, y: float, drift: float) -> float:
-    """Two octaves, turned against each other and drifting apart, so the pattern never repeats."""
-    fine = perlin(1.83 * x + 1.21 * y - drift, 1.83 * y - 1.21 * x + 0.6 * drift)
-    return perlin(x + 0.5 * drift, y + 0.3 * drift) + 0.55 * fine

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..compute.language import maths, record, varying
 from ..compute.scalars import mix
+from .gerstner import WaveSums
 
 
 @record
@@ -51,4 +52,26 @@ def blend(a: Water, b: Water, share: float, least_foam: float) -> Water:
         mix(a.wet, b.wet, share),
         mix(a.drift_x, b.drift_x, share),
         mix(a.drift_y, b.drift_y, share),
+    )
+
+
+@maths
+def with_chop(water: Water, chop: WaveSums, strength: float, sway: float, foam: float) -> Water:
+    return Water(
+        water.level + strength * chop.height,
+        water.slope_x + strength * chop.slope_x,
+        water.slope_y + strength * chop.slope_y,
+        water.shift_x + sway * chop.shift_x,
+        water.shift_y + sway * chop.shift_y,
+        water.xx + sway * chop.xx,
+        water.xy + sway * chop.xy,
+        water.yy + sway * chop.yy,
+        water.u + strength * chop.u,
+        water.v + strength * chop.v,
+        water.w + strength * chop.w,
+        max(water.foam, foam),
+        water.tracer,
+        water.wet,
+        water.drift_x,
+        water.drift_y,
     )

@@ -14,7 +14,7 @@ from ..scene.body import Body
 from ..surface.frame import Frame
 from ..surface.query import probed
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
-from ..terrain.seabed import Seabed
+from ..surface.surface import Surface
 from .hull import BOX_LAYERS, hull_boxes, nearest_rotation
 
 
@@ -30,10 +30,10 @@ class FloatingBodies(ScenePart):
     @classmethod
     def create(cls, given: Ingredients) -> Self | None:
         bodies = given.setup.with_role("FLOAT")
-        return cls(bodies, given.setup.seabed, given.setup.controls_at(0).gravity) if bodies else None
+        return cls(bodies, given.surface, given.setup.controls_at(0).gravity) if bodies else None
 
-    def __init__(self, bodies: list[Body], seabed: Seabed, gravity: float) -> None:
-        self.bodies, self.seabed = bodies, seabed
+    def __init__(self, bodies: list[Body], surface: Surface, gravity: float) -> None:
+        self.bodies, self.surface, self.seabed = bodies, surface, surface.ocean.seabed
         self.motions, self.hulls = np.zeros(len(bodies), buoyancy.MOTION), np.zeros(len(bodies), buoyancy.HULL)
         self.shapes = np.zeros((len(bodies), 4, 4))  # from an object's own space to its body's
         clouds = [self._build(index, body, gravity) for index, body in enumerate(bodies)]
@@ -78,7 +78,7 @@ class FloatingBodies(ScenePart):
     def _probe(self, frame: Frame) -> None:
         _compiled(buoyancy.place_boxes)(self.motions, self.starts, self.boxes, self.points)
         layout = self.seabed.layout
-        self.water = probed(frame, layout, self.points)
+        self.water = probed(frame, layout, self.points, self.surface.unheld(layout.cell))
         rows, columns = (
             np.interp(self.points[:, n], axis, np.arange(len(axis))).round().astype(int)
             for n, axis in ((1, layout.y), (0, layout.x))

@@ -35,4 +35,4 @@ JOB = Format(3)  # sim/bake/job_format.py
 FRAMES = Format(1)  # sim/bake/frame_format.py
 CHECKPOINT = Format(2)  # sim/core/checkpoints.py
 
-MODEL = 2  # not a format: it is raised whenever the same scene would give different water
+MODEL = 3  # not a format: it is raised whenever the same scene would give different water

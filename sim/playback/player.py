@@ -3,8 +3,12 @@
 import math
 from collections import OrderedDict
 
+from ..core.arrays import Array
 from ..core.checkpoints import Checkpoint
 from ..core.progress import Watch
+from ..surface.lattice import plan_for
+from ..surface.view import View
+from ..whitewater.spray import Drops
 from .snapshot import Snapshot, between
 from .timeline import Timeline
 
@@ -17,6 +21,7 @@ class Player:
         self.timeline = timeline
         self._checkpoints: dict[int, Checkpoint] = {}
         self._spacing = 24
+        self._view: View | None = None
         self._latest: tuple[int, Snapshot] | None = None
         self._recent: OrderedDict[int, Snapshot] = OrderedDict()
 
@@ -80,6 +85,25 @@ class Player:
             return self._whole(whole)
         seconds = setup.controls_at(whole).time_scale / setup.fps
         return between(self._kept(whole), self._kept(whole + 1), index - whole, seconds)
+
+    def draw(self, frame: float) -> tuple[Drops | None, Array]:
+        """Leave the water on the surface's device, for a `View`. Returns the spray and the floats' poses."""
+        timeline, index = self.timeline, self.index_of(frame)
+        if index % 1:
+            surface, drops, poses = self.at(frame)
+            timeline.hold(surface, index)
+        else:
+            if timeline.has_memory:
+                timeline.require_reachable(int(index))
+                self._reach(int(index))
+            outputs = Snapshot._field_defaults | timeline.draw(int(index))
+            drops, poses = outputs["drops"], outputs["poses"]
+        self._latest = None
+        return drops, poses
+
+    def view(self, to_horizon: bool) -> View:
+        self._view = self._view or View(self.timeline.surface, plan_for(self.timeline.setup, to_horizon))
+        return self._view
 
     def prepare(self, frame: float, watch: Watch) -> None:
         """Do the long part of reaching a frame for the first time, so that `at` is then quick."""

@@ -34,6 +34,7 @@ class Timeline(Part):
     def __init__(self, setup: Setup, device: str | Device = "auto") -> None:
         self.setup, self.index, self._started = setup, 0, False
         self._frame: Frame | None = None
+        self._is_drawn = False  # whether the surface holds this frame
         build_on(device, self._build)
 
     def _build(self, device: Device) -> None:
@@ -46,11 +47,11 @@ class Timeline(Part):
             self.simulation = Simulation(setup.seabed, layout.cell, sea, device=self.device, controls=controls)
             self.simulation.paint(**setup.maps)
         self.level = self.simulation.level if self.simulation else None
-        self.parts: list[ScenePart] = []
-        for kind in PARTS:
-            self.parts += filter(None, [kind.create(Ingredients(setup, self.simulation, self.parts))])
         self.ocean = self.level.ocean if self.level else ocean_of(setup)
         self.surface = Surface(self.ocean, self.device, self.level, setup.maps.get("wave_height"))
+        self.parts: list[ScenePart] = []
+        for kind in PARTS:
+            self.parts += filter(None, [kind.create(Ingredients(setup, self.simulation, self.surface, self.parts))])
         self.reads_surface = any(part.reads_surface for part in self.parts)
         # Whether a frame depends on the ones before it.
         self.has_memory = bool(self.level) or any(part.state() for part in self.parts)
@@ -91,15 +92,24 @@ class Timeline(Part):
     def _after_draw(self, step: FrameStep) -> None:
         for part in self.parts:
             if part.reads_surface:
-                part.after_draw(step, self._draw())
+                part.after_draw(step, self._fetch())
 
     def _now(self) -> tuple[float, Controls]:
         clock = self.level.clock if self.level else self.setup.clock_at(self.index)
         return clock, self.setup.controls_at(self.index)
 
-    def _draw(self) -> Frame:
+    def _forget_frame(self) -> None:
+        self._frame, self._is_drawn = None, False
+
+    def _draw(self) -> None:
+        if not self._is_drawn:
+            self.surface.draw(*self._now())
+            self._is_drawn = True
+
+    def _fetch(self) -> Frame:
         if self._frame is None:
-            self._frame = self.surface.draw(*self._now())
+            self._draw()
+            self._frame = self.surface.fetch()
         return self._frame
 
     def _step(self) -> None:
@@ -108,7 +118,8 @@ class Timeline(Part):
             self._advance(step)
         except BlowUpError as error:
             raise BlowUpError(f"Frame {self.setup.first_frame + step.number}: {error}") from error
-        self.index, self._frame = step.number, None
+        self.index = step.number
+        self._forget_frame()
         self._after_draw(step)
 
     def _step_on(self) -> None:
@@ -123,24 +134,38 @@ class Timeline(Part):
     def seek(self, index: int) -> None:
         """Go to a frame. With memory, only forwards; `restore` goes back."""
         if not self.has_memory:
-            self.index, self._frame = index, self._frame if index == self.index else None
+            if index != self.index:
+                self._forget_frame()
+            self.index = index
             return
         assert index >= self.index, "restore an earlier state first"
         self.start()
         while self.index < index:
             self._step()
 
+    def draw(self, index: int) -> dict[str, Any]:
+        """Leave a frame on the surface's device. Returns the other members of its snapshot."""
+        self.seek(index)
+        self._draw()
+        return {name: value for part in self.parts for name, value in part.outputs().items()}
+
     def snapshot(self, index: int, step_on: bool = False) -> Snapshot:
         """Its arrays are overwritten by the next one. `step_on` goes on a frame while this one is read back."""
-        self.seek(index)
-        outputs = {name: value for part in self.parts for name, value in part.outputs().items()}
-        return Snapshot(self.surface.draw(*self._now(), self._step_on) if step_on else self._draw(), **outputs)
+        outputs = self.draw(index)
+        return Snapshot(self.surface.fetch(self._step_on) if step_on else self._fetch(), **outputs)
+
+    def hold(self, frame: Frame, index: float) -> None:
+        """Put a subframe on the surface's device."""
+        self.surface.prepare(self.setup.clock_at(index), self.setup.controls_at(max(int(index), 0)))
+        self.surface.hold(frame)
+        self._forget_frame()
 
     def state(self) -> dict[str, Any]:
         return {"index": self.index}
 
     def restored(self) -> None:
-        self._frame, self._started = None, True
+        self._started = True
+        self._forget_frame()
 
     def _all_parts(self) -> list[Part]:
         return [self, *self.parts, *(self.level.parts if self.level else ())]

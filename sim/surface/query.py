@@ -5,11 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...kernels.compute.device import Floats
+from ...kernels.compute.interpreter import on_arrays
 from ...kernels.host import probe
-from ..core.arrays import Array
+from ...kernels.surface.added import Afloat, added_to, site_of
+from ...kernels.waves.cascades import added_waves, wind_in
+from ..core.arrays import Array, spacing_of
 from ..core.errors import InputError
 from ..terrain.mesh_layout import MeshLayout
+from ..terrain.seabed import Seabed
+from ..waves.tile import tile_table
 from .frame import Frame
+
+ROUNDS = 4  # of finding the place that the added waves have moved over a point
 
 
 class WaterSample(NamedTuple):
@@ -18,13 +26,54 @@ class WaterSample(NamedTuple):
     velocity: Array
 
 
-def probed(frame: Frame, layout: MeshLayout, points: Array) -> NDArray[Any]:
-    """A `PROBED` record for each point, with the ground left at zero."""
+class Unheld(NamedTuple):
+    """The waves that the mesh which follows the camera adds to a frame."""
+
+    table: Array  # of the cascades, at the frame's moment
+    seabed: Seabed
+    shelter: Floats
+    finest: float  # the spacing of that mesh
+
+
+def _on_grid(frame: Frame, layout: MeshLayout, points: Array) -> NDArray[Any]:
     from ...kernels.compute.cpu.compiler import serial
 
     found = np.zeros(len(points), probe.PROBED)
     arrays = (np.ascontiguousarray(part) for part in (frame.position, frame.normal, frame.velocity))
     serial(probe.probe)(*arrays, layout.x, layout.y, np.ascontiguousarray(points), found)
+    return found
+
+
+def _afloat(frame: Frame, unheld: Unheld, found: NDArray[Any]) -> Afloat:
+    layout, (row, column) = unheld.seabed.layout, found["index"].T
+    nearest = tuple(found["index"].round().astype(int).T)
+    x, y, dx, dy = (
+        np.interp(index, np.arange(len(line)), line)
+        for lines in (layout.axes[::-1], [spacing_of(line, layout.cell) for line in layout.axes[::-1]])
+        for index, line in zip((column, row), lines, strict=True)
+    )
+    depth, shelter = found["level"] - unheld.seabed.heights[nearest], np.broadcast_to(unheld.shelter, layout.mesh_shape)
+    return Afloat(x, y, 0.0, dx, dy, depth, frame.foam[nearest], shelter[nearest])  # type: ignore[arg-type]
+
+
+def probed(frame: Frame, layout: MeshLayout, points: Array, unheld: Unheld | None = None) -> NDArray[Any]:
+    """A `PROBED` record for each point, with the ground left at zero."""
+    found = _on_grid(frame, layout, points)
+    ends = [(part.start, part.stop - 1) for part in layout.domain]
+    if not unheld or (
+        unheld.finest >= layout.cell and (found["index"] == found["index"].clip(*zip(*ends, strict=True))).all()
+    ):
+        return found
+    table, count = unheld.table.ravel(), len(unheld.table) - 1
+    for left in reversed(range(ROUNDS)):
+        site = on_arrays(site_of)(tile_table(), wind_in(table), _afloat(frame, unheld, found), unheld.finest)[0]
+        sums = on_arrays(added_waves)(tile_table(), table, count, site)
+        added = on_arrays(added_to)(sums, *found["normal"].T)
+        if left:
+            found = _on_grid(frame, layout, points - np.stack(np.broadcast_arrays(*added[:2], 0.0), -1))
+    found["level"] += sums.height
+    found["normal"] = np.stack(added[2:5], -1)
+    found["velocity"] += np.stack([sums.u, sums.v, sums.w], -1)
     return found
 
 
@@ -36,7 +85,7 @@ def checked_points(points: ArrayLike) -> Array:
     return np.pad(given, ((0, 0), (0, 3 - given.shape[1])))
 
 
-def sample(frame: Frame, layout: MeshLayout, points: ArrayLike) -> WaterSample:
-    found = probed(frame, layout, checked_points(points))
+def sample(frame: Frame, layout: MeshLayout, points: ArrayLike, unheld: Unheld | None = None) -> WaterSample:
+    found = probed(frame, layout, checked_points(points), unheld)
     normal = found["normal"] / np.linalg.norm(found["normal"], axis=1, keepdims=True)
     return WaterSample(found["level"], normal, found["velocity"])

@@ -7,6 +7,7 @@ from ..core.parts import Part
 from ..flow.simulation import Simulation
 from ..scene.setup import Setup
 from .frame import Frame
+from .surface import Surface
 
 
 class Ingredients(NamedTuple):
@@ -14,6 +15,7 @@ class Ingredients(NamedTuple):
 
     setup: Setup
     simulation: Simulation | None  # none in Instant mode
+    surface: Surface
     earlier: list["ScenePart"]  # the parts before it in the list
 
 

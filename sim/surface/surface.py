@@ -19,11 +19,14 @@ from ..core.controls import Controls
 from ..flow.level import Level
 from ..terrain.hollows import coarse_level, hollows
 from ..terrain.mesh_layout import APRON
+from ..waves.cascades import Cascades
 from ..waves.chop import Chop
 from ..waves.ocean import Ocean
+from ..waves.tile import tile_table
 from .frame import ATTRIBUTES, Frame
+from .query import Unheld
 
-BYTES_A_VERTEX = 76
+BYTES_A_VERTEX = 100
 
 
 class Surface:
@@ -43,8 +46,11 @@ class Surface:
         self._waves, self._chop = DeviceTable(device, ocean.table(0.0, Controls())), Chop(ocean, device, y, x)
         refraction = ocean.refraction.on(y, x) if ocean.long_waves else None
         delay, gain, limit = (refraction.delay, refraction.gain, refraction.limit) if refraction else (0.0, 0.0, 0.0)
+        self.cascades, self._shelter = Cascades(ocean), ocean.shelter(height_map)
+        self._cascade_rows = self.cascades.table(0.0, 1.0)
+        self._cascades = DeviceTable(device, self._cascade_rows)
         self._ground = GridField(grid, ocean.seabed.heights, None)
-        self._inputs = dict(
+        self.inputs: dict[str, Any] = dict(
             x=self.x,
             dx=MapField(grid, spacing_of(x, cell), None),
             inset_x=MapField(grid, inset_x, -1.0),
@@ -62,13 +68,14 @@ class Surface:
             chop_line=self._chop.line,
             chop_rows=self._chop.rows,
             long_waves=ocean.long_waves,
-            short_waves=len(ocean.wavenumber) - ocean.long_waves,
+            short_waves=ocean.listed_short_waves,
+            shelter=MapField(grid, self._shelter, None),
+            tile=DeviceTable(device, tile_table()),
+            cascades=self._cascades,
+            chop_cascades=len(self.cascades.chop),
+            breaker=self.cascades.breaker,
         )
-        # Triples are slow to write across a GPU's bus, so only they take its memory, and are copied afterwards.
-        self.outputs = {
-            name: OutputField(device, grid.shape, found.width, mapped=found.width < 3)
-            for name, found in ATTRIBUTES.items()
-        }
+        self.outputs = {name: OutputField(device, grid.shape, found.width) for name, found in ATTRIBUTES.items()}
         self._prepared: tuple[float, Controls] | None = None
 
     def _solver_views(self) -> dict[str, View]:
@@ -83,7 +90,7 @@ class Surface:
 
     def _launches(self) -> Iterator[Launch]:
         outputs = {f"out_{name}": output for name, output in self.outputs.items()}
-        yield self.grid.launch(draw_surface, **self._inputs, **self._solver_views(), **outputs)
+        yield self.grid.launch(draw_surface, **self.inputs, **self._solver_views(), **outputs)
 
     def _mark_hollows(self, tide: float, swash: float) -> None:
         """Neither the tide nor the swash gets behind a wall."""
@@ -100,15 +107,24 @@ class Surface:
             self.grid.send(sea := self.ocean.parameters(clock, controls))
             self._mark_hollows(sea.tide, sea.tide + sea.reach)
             self._chop.turn_to(table)
+            self._cascade_rows = self.cascades.table(clock, controls.wave_scale)
+            self._cascades.set(self._cascade_rows)
             self._prepared = clock, replace(controls)
 
-    def draw(self, clock: float, controls: Controls, meanwhile: Callable[[], object] = lambda: None) -> Frame:
-        """The frame's arrays are overwritten by the next call. `meanwhile` runs while they are read back."""
+    def draw(self, clock: float, controls: Controls) -> None:
+        """The frame stays on the device."""
         self.prepare(clock, controls)
         self.grid.run(draw_surface, self._launches)
+
+    def fetch(self, meanwhile: Callable[[], object] = lambda: None) -> Frame:
+        """The frame's arrays are overwritten by the next one. `meanwhile` runs while they are read back."""
         outputs = self.outputs.values()
         fetched = self.grid.device.fetch([output.buffer for output in outputs], meanwhile)
         return Frame(*(output.trimmed(values) for output, values in zip(outputs, fetched, strict=True)))
+
+    def unheld(self, finest: float) -> Unheld:
+        """The waves that the last frame lacks."""
+        return Unheld(self._cascade_rows, self.ocean.seabed, self._shelter, finest)
 
     def hold(self, frame: Frame) -> None:
         """Take a frame from elsewhere, as if it had been drawn."""

@@ -10,6 +10,7 @@ from .geometry import Geometry
 
 CELLS = 180_000  # plays at a useful rate on a laptop's CPU
 SURVEY = 200
+SURF_DEPTH, SHELF = 2.5, 35  # in wave heights: where waves may break, and the room for them on a made-up shelf
 MINIATURE, USUAL_SPAN = 25.0, 154.0  # a terrain narrower than the first is taken for a model of one like the second
 USUAL_HEIGHT, USUAL_PERIOD = 1.4, 9.0
 
@@ -23,6 +24,7 @@ class AutoDomain:
     height: float
     direction: float
     scale: float = 1.0
+    reach: tuple[float, ...] = (0.0,) * 4  # of the surf, beyond the west, east, south and north sides
 
     @property
     def period(self) -> float:
@@ -78,6 +80,20 @@ def _best_shore(depth: Array, y: Array, x: Array, direction: float, side: float)
     return x[column] - 0.2 * side * np.cos(direction), y[row] - 0.2 * side * np.sin(direction)
 
 
+def _reach(depth: Array, y: Array, x: Array, height: float, centre: Array, extent: Array) -> tuple[float, ...]:
+    """As far as there is a shore or a shoal. Land that ends at the terrain's edge is given a shelf there."""
+    land = depth < 0
+    rows, columns = np.nonzero((depth < SURF_DEPTH * height) & (blurred(~land * 1.0, 1, 1) > 0))
+    if not len(rows):
+        return (0.0,) * 4
+    beyond = (
+        sign * (line[ends] - middle) - size / 2
+        for line, found, middle, size in zip((x, y), (columns, rows), centre, extent, strict=True)
+        for sign, ends in ((-1, found.min()), (1, found.max()))
+    )
+    return tuple(float(round(max(far + SHELF * height, 0))) for far in beyond)
+
+
 def choose_domain(terrain: Geometry, sea: bool = True, scale: float | None = None) -> AutoDomain:
     low, high = (corner[:2] for corner in terrain.bounds)
     extent = high - low
@@ -99,15 +115,16 @@ def choose_domain(terrain: Geometry, sea: bool = True, scale: float | None = Non
     if np.isfinite(top).mean() > 0.9 and (deepest := np.quantile(depth[np.isfinite(top)], 0.98)) > 0:
         height = float(np.clip(deepest / 3, 0.5 * height, height))
     else:
-        low, high = low - 35 * height, high + 35 * height  # room for the surf on a made-up shelf
+        low, high = low - SHELF * height, high + SHELF * height
     direction = _direction(depth, y, x)
 
-    extent, centre = high - low, (low + high) / 2
+    extent, centre, reach = high - low, (low + high) / 2, AutoDomain.reach
     cell = max(float(np.sqrt(extent.prod() / CELLS)), height / 4)
     if cell > 0.85 * height:  # too coarse to break, so take the best stretch of coast
         cell = 0.5 * height
         extent = np.minimum(extent, cell * CELLS**0.5)
         best = _best_shore(depth, y, x, direction, float(extent.max()))
         centre = np.clip(best, low + extent / 2, np.maximum(high - extent / 2, low + extent / 2))
+        reach = _reach(depth, y, x, height, centre, extent)
     rounded = float(f"{cell:.2g}"), float(f"{height:.2g}")
-    return AutoDomain(tuple(centre.tolist()), tuple(extent.tolist()), sea_level, *rounded, direction, scale)
+    return AutoDomain(tuple(centre.tolist()), tuple(extent.tolist()), sea_level, *rounded, direction, scale, reach)

@@ -1,6 +1,6 @@
 """Where the mesh's vertices rest: one for each cell of the domain, and rings that stretch to the horizon."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from ..core.sides import ENDS, SIDES, Side
 APRON = 16  # uniform cells beyond the domain, over which the solver fades into the analytic sea
 HORIZON = 30_000.0
 LONGEST_SIDE = 16_384
+COAST_CELLS, MOST_COAST_LINES = 4, 400  # the spacing of the rings along a long coast, unless it takes more lines
 Rings = tuple[tuple[float, ...], ...]  # for each side, its vertices' distances beyond the domain
 
 
@@ -29,11 +30,23 @@ class RingRule(NamedTuple):
     quick: float = 1.25
     multiple: int = BLOCK  # rows that fill whole blocks go to Blender with no copy
 
-    def rings(self, shape: tuple[int, int], cell: float, walls: Collection[str]) -> Rings:
-        steps = [cell] * self.apron
-        while sum(steps) < self.horizon:
-            steps.append(steps[-1] * (self.gentle if steps[-1] < self.gentle_to * cell else self.quick))
-        found = {side: np.empty(0) if side in walls else np.cumsum(steps) for side in SIDES}
+    def _ring(self, cell: float, reach: float) -> Array:
+        steps, widest = [cell] * self.apron, max(COAST_CELLS * cell, reach / MOST_COAST_LINES)
+        total = sum(steps)
+        while total < self.horizon:
+            step = steps[-1] * (self.gentle if steps[-1] < self.gentle_to * cell else self.quick)
+            steps.append(min(step, widest) if total < reach else step)
+            total += steps[-1]
+        return np.cumsum(steps)
+
+    def rings(
+        self, shape: tuple[int, int], cell: float, walls: Collection[str], reach: Sequence[float] = (0.0,) * 4
+    ) -> Rings:
+        """For `reach` beyond each side, cells stay small enough to show surf."""
+        found = {
+            side: np.empty(0) if side in walls else self._ring(cell, far)
+            for side, far in zip(SIDES, reach, strict=True)
+        }
         for count, (low, high) in zip(shape, ENDS, strict=True):
             if len(ring := found[high]):  # the outermost cell is split up, to make up the multiple
                 spare = -(count + len(found[low]) + len(ring)) % self.multiple

@@ -1,4 +1,4 @@
-"""The short waves' phases on a grid, as one factor for each column and one for each row."""
+"""The phases of a list's short waves on a grid, as one factor for each column and one for each row."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ class Chop:
     """The tables that `kernels.waves.chop` reads."""
 
     def __init__(self, ocean: Ocean, device: Device, y: Array, x: Array) -> None:
-        self.short = slice(ocean.long_waves, len(ocean.wavenumber))
+        self.short = slice(ocean.long_waves, ocean.long_waves + ocean.listed_short_waves)
         kx, ky = (part[self.short] for part in ocean.turns_a_metre)
         self.line = padded(len(x)) | BLOCK  # an odd number of cache lines, so that the waves do not share a set
         columns = np.zeros((max(2 * len(kx), 1), self.line), np.float32)

@@ -1,11 +1,14 @@
 """One sea for everything: its waves split into long and short, and their tables at each moment."""
 
 import copy
+from dataclasses import replace
 from functools import cached_property, partial
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
+from ...kernels.compute.device import Floats
 from ...kernels.waves import gerstner as table
 from ...kernels.waves.gerstner import SeaParams
 from ..core.arrays import Array
@@ -15,12 +18,12 @@ from ..terrain.seabed import Seabed
 from .dispersion import linear_wavenumber, shallow_wavenumber, solver_wavenumber
 from .refraction import Refraction, Swell, refract
 from .sea import SeaState
+from .shelter import lee
 from .spectrum import components, peak_wave
 
 DEEPEST_KH = 2.0  # the peak wave barely feels a deeper bed, so the solver is spared it
 SAFE_SQUEEZE = 0.8  # short of 1, since a triangle can fold before the smooth surface does
 FEWEST_CELLS = 6
-WHITECAP_CELLS = 32  # to the wind sea's wavelength: whitecaps come from the waves that such a mesh shows
 
 
 def _significant(amplitude: Array) -> float:
@@ -38,6 +41,7 @@ class Ocean:
     def __init__(self, sea: SeaState, seabed: Seabed, controls: Controls, solved: bool) -> None:
         self.sea, self.seabed, self.cell = sea, seabed, seabed.layout.cell
         self.gravity = gravity = controls.gravity
+        self.at_start = replace(controls)
         depth = max(seabed.open_depth, 0.1 * self.cell)
         omega, direction = peak_wave(sea, depth, gravity)
         waves = components(sea, depth, gravity)
@@ -81,6 +85,14 @@ class Ocean:
     def refraction(self) -> Refraction:
         return refract(self.seabed, self.swell)
 
+    @cached_property
+    def _lee(self) -> Any:
+        return lee(self.seabed, self.sea.wind, self.at_start)
+
+    def shelter(self, painted: Array | None) -> Floats:
+        """The share of the chop that is kept off each vertex, or off all. Painting that raises the sea is negative."""
+        return np.asarray(1 - (1 - self._lee) * (1 if painted is None else painted), np.float32)
+
     def over(self, seabed: Seabed) -> "Ocean":
         """The same waves, for the same coast in other cells."""
         other = copy.copy(self)
@@ -115,9 +127,7 @@ class Ocean:
         columns[table.LIFT] = scale * waves.amplitude * waves.omega
         columns[table.SWAY_X], columns[table.SWAY_Y] = -sway * east, -sway * north
         columns[table.XX : table.YY + 1] = -sway * k * np.stack([east * east, east * north, north * north])
-        # Ripples make no whitecaps, or finer cells would break those up into specks.
-        wind_length = self.gravity * (self.sea.wind or self.sea).period ** 2 / (2 * np.pi)
-        spilling = sway * k * (1 if self.sea.waves else shown_share(k / (2 * np.pi), wind_length / WHITECAP_CELLS))
+        spilling = sway * k
         short = slice(self.long_waves, None)
         squeeze = (spilling * shown)[short]
         pace = np.average(waves.omega[short], weights=squeeze**2) if (squeeze**2).any() else 1.0
@@ -144,19 +154,21 @@ class Ocean:
         """The significant heights of the long and the short waves."""
         return scale * self._heights[0], scale * self._heights[1]
 
-    def whitecap_rarity(self, scale: float) -> float:
-        """How many standard deviations below its mean the Jacobian must fall for a crest to spill."""
-        # Whitecaps cover more of a windier sea (Monahan and O'Muircheartaigh 1980, made bolder).
+    def whitecap_cover(self, scale: float) -> float:
+        """Whitecaps cover more of a windier sea (Monahan and O'Muircheartaigh 1980, made bolder)."""
         wind = np.sqrt(self.gravity * scale * self._wind_height / 0.21)
-        cover = min(4e-5 * wind**3.41 * self.sea.whitecaps, 0.2)
-        return -NormalDist().inv_cdf(cover) if cover > 1e-9 else 1e3
+        return float(min(4e-5 * wind**3.41 * self.sea.whitecaps, 0.2))
+
+    @property
+    def listed_short_waves(self) -> int:
+        """Those of a spectrum are drawn as cascades instead."""
+        return len(self.wavenumber) - self.long_waves if self.sea.waves else 0
 
     def parameters(self, clock: float, controls: Controls) -> SeaParams:
         scale, swell = controls.wave_scale, self.swell
-        long, short = self.heights(scale)
-        deviation = self._steady(controls)[1]
-        start = 1 - self.whitecap_rarity(scale) * deviation if deviation > 0 else -1e3
-        gust_size = 3 * swell.length
+        long = self.heights(scale)[0]
+        deviation, cover = self._steady(controls)[1], self.whitecap_cover(scale)
+        start = 1 + NormalDist().inv_cdf(cover) * deviation if deviation > 0 and cover > 1e-9 else -1e3
         return SeaParams(
             cell=self.cell,
             gravity=controls.gravity,
@@ -166,10 +178,6 @@ class Ocean:
             peak_kx=np.cos(swell.direction) / swell.length,
             peak_ky=np.sin(swell.direction) / swell.length,
             peak_frequency=1 / self.period,
-            chop_depth=max(3 * short, 0.025 * controls.scale),
-            gust_scale=1 / gust_size,
-            gust_drift=clock / (10 * self.period),
-            gust_strength=0.0 if self.sea.waves else 0.6,
             whitecap_start=start,
             whitecap_width=max(0.6 * deviation, 1e-3),
             lean=0.45 * self.cell * self.sea.choppiness,

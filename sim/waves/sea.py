@@ -39,6 +39,13 @@ def wind_sea(speed: float, direction: float = 0.0, fetch: float = 1e9, spread: f
     return WaveSystem(height * length, period * speed / EARTH_GRAVITY, direction, spread, spectrum)
 
 
+def wind_that_grew(system: WaveSystem) -> float:
+    """The speed that `wind_sea` would need. Steeper waves are younger, and so come from a stronger wind."""
+    steepness = max(system.height / (EARTH_GRAVITY * system.period**2), 1e-9)
+    reach = min(max((0.0016 / 0.286**2 / steepness) ** 6, 100), (0.22 / 0.0016) ** 2)
+    return float((EARTH_GRAVITY * system.height / (0.0016 * reach**0.5)) ** 0.5)
+
+
 def following_wind(swell_height: float, direction: float, spectrum: str = "jonswap") -> WaveSystem:
     """A light wind sea in proportion to a swell. It adds 3% to the height."""
     return WaveSystem(0.25 * swell_height, 2.3 * math.sqrt(swell_height), direction, 0.55, spectrum)

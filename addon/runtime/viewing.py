@@ -1,0 +1,75 @@
+"""Keeps the viewport's mesh round the camera, or round the artist's own view."""
+
+from typing import Any
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ...kernels.surface.lattice import Eye
+from ..datablocks import meshes
+from ..datablocks.water_object import modifier_tree, named_node
+from ..nodes.modifier import CAMERA_MESH, FOLLOWING, VIEW_NUMBERS, set_numbers
+from ..reading.placement import view_layer_of
+from ..settings.properties import why_read_only
+from .sessions import busy, session_of
+
+VIEWPORT_SENSOR = 72.0  # mm
+
+
+def viewports() -> list[Any]:
+    """The largest first."""
+    windows = () if bpy.app.background else bpy.context.window_manager.windows
+    areas = [area for window in windows for area in window.screen.areas if area.type == "VIEW_3D"]
+    return [area.spaces.active for area in sorted(areas, key=lambda area: -area.width * area.height)]
+
+
+def shows_materials() -> bool:
+    return any(space.shading.type in ("MATERIAL", "RENDERED") for space in viewports())
+
+
+def has_camera(scene: Any) -> bool:
+    return bool(scene.camera and scene.camera.type == "CAMERA")
+
+
+def follows(water: Any, scene: Any) -> bool:
+    """Whether its viewport mesh follows an eye. A modifier that was edited in an earlier release cannot."""
+    detail = water.swashline.viewport_detail
+    has_eye = has_camera(scene) or (detail == "VIEW" and bool(viewports()))
+    return detail in FOLLOWING and has_eye and bool(named_node(modifier_tree(water), CAMERA_MESH))
+
+
+def _eye_of(water: Any, scene: Any) -> Eye:
+    graph, spaces = view_layer_of(scene).depsgraph, viewports() if water.swashline.viewport_detail == "VIEW" else []
+    if spaces and not (spaces[0].region_3d.view_perspective == "CAMERA" and has_camera(scene)):
+        view = spaces[0].region_3d
+        pose, wideness, flat = view.view_matrix.inverted(), VIEWPORT_SENSOR / spaces[0].lens, not view.is_perspective
+    else:
+        camera = scene.camera.evaluated_get(graph) if graph else scene.camera
+        pose, wideness, flat = (
+            camera.matrix_world,
+            camera.data.sensor_width / camera.data.lens,
+            camera.data.type == "ORTHO",
+        )
+    own: Matrix = (water.evaluated_get(graph) if graph else water).matrix_world.inverted_safe() @ pose
+    return Eye(*own.translation, *(own.to_3x3() @ Vector((0, 0, -1))).normalized(), wideness, float(flat))  # type: ignore[call-arg]
+
+
+def follow(water: Any, scene: Any) -> bool:
+    """Call it once Blender has evaluated the camera. Returns whether it has changed the mesh."""
+    session, settings = session_of(water), water.swashline
+    if not follows(water, scene) or water.mode == "EDIT":
+        return False
+    if settings.viewport_detail == "VIEW" and settings.bake.frames and not why_read_only(water):
+        set_numbers(modifier_tree(water), dict(zip(VIEW_NUMBERS, _eye_of(water, scene), strict=True)))
+    player, frame = session.player, session.shown
+    if not (player and session.reading and session.following) or frame is None or session.error:
+        return False
+    if (seen := (frame, eye := _eye_of(water, scene))) == session.seen and meshes.is_view(water.data):
+        return False
+    with busy:
+        timeline = player.timeline
+        player.draw(frame)
+        view, clock = player.view(session.reading.has_sea), timeline.setup.clock_at(player.index_of(frame))
+        meshes.show_view(water.data, view.sample(eye), view.side, clock)
+    session.seen = seen
+    return True

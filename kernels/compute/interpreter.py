@@ -1,0 +1,39 @@
+"""Runs a function of the kernel language as plain Python, on values other than a kernel's: arrays, or nodes."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from .language import Function
+
+
+def interpreter(supplied: Mapping[str, Any]) -> Callable[[Function], Function]:
+    """In a function and all that it calls, `supplied` replaces primitives, built-ins or other functions by name."""
+
+    @cache
+    def interpreted(function: Any) -> Any:
+        used = {
+            name: function.__globals__[name]
+            for name in (function.__globals__.keys() & function.__code__.co_names) - supplied.keys()
+        }
+        names = {name: interpreted(value) if isinstance(value, FunctionType) else value for name, value in used.items()}
+        return FunctionType(function.__code__, names | dict(supplied))
+
+    return interpreted
+
+
+on_arrays = interpreter(
+    {
+        "min": np.minimum,
+        "max": np.maximum,
+        "floor": np.floor,
+        "sqrt": np.sqrt,
+        "where": np.where,
+        "anywhere": np.any,
+        "varying": lambda value: value,
+        "gather": lambda table, column, row: table[np.intp(row), np.intp(column)],
+    }
+)

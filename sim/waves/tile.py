@@ -1,0 +1,40 @@
+"""The tile of random waves that every cascade is made of."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...kernels.compute.device import Floats
+from ...kernels.waves.cascades import TILE_SIZE, TILE_WAVES
+
+OCTAVES, SPREAD = 0.42, 0.56  # the deviations of its wavenumber, and of its direction in radians
+ZERO, STEPS = 128, 28  # it is kept in bytes: the one for 0, and how many make a deviation
+
+
+class Tile(NamedTuple):
+    texels: NDArray[np.uint8]  # [v, u, member of `TileWave`]
+    carrier: float  # its mean number of waves along u
+
+
+@cache
+def tile() -> Tile:
+    size = int(TILE_SIZE)
+    u = np.fft.fftfreq(size, 1 / size)
+    v = u[:, None]
+    waves, angle = np.maximum(np.hypot(u, v), 1e-9), np.arctan2(v, u)
+    power = np.exp(-0.5 * (np.log2(waves / TILE_WAVES) / OCTAVES) ** 2 - 0.5 * (angle / SPREAD) ** 2) / waves**2
+    power *= abs(angle) < 1.5
+    spectrum = np.sqrt(power) * np.exp(2j * np.pi * np.random.default_rng(7).random((size, size)))
+    height, cross = np.fft.ifft2(spectrum), np.fft.ifft2(1j * v * spectrum)
+    parts = np.dstack([height.real, height.imag, cross.real, cross.imag])
+    texels = np.clip(np.round(ZERO + STEPS * parts / parts.std(axis=(0, 1))), 1, 255).astype(np.uint8)
+    return Tile(texels, float((power * u).sum() / power.sum()))
+
+
+@cache
+def tile_table() -> Floats:
+    """As `kernels.waves.cascades.tile_at` reads it."""
+    values = (tile().texels.astype(np.float32) - ZERO) / STEPS
+    return np.pad(values, ((0, 2), (0, 2), (0, 0)), mode="wrap").reshape(len(values) + 2, -1)
