@@ -20,10 +20,12 @@ def _digest() -> str:
 def tile_image() -> Any:
     if found := next((image for image in bpy.data.images if image.get(KEY) == _digest() and not image.library), None):
         return found
-    texels = tile().texels
-    image = bpy.data.images.new("Swashline Wave Tile", *texels.shape[1::-1], alpha=True, is_data=True)
+    texels = tile().texels  # as floats: Geometry Nodes would multiply bytes by their alpha
+    image = bpy.data.images.new(
+        "Swashline Wave Tile", *texels.shape[1::-1], alpha=True, float_buffer=True, is_data=True
+    )
     image[KEY], image.alpha_mode = _digest(), "CHANNEL_PACKED"
-    image.pixels.foreach_set((texels / 255).astype("float32").ravel())
+    image.pixels.foreach_set(texels.ravel())
     image.pack()
     return image
 

@@ -8,7 +8,6 @@ from typing import Any, get_args, get_type_hints
 from ...kernels.compute.interpreter import interpreter
 from ...kernels.compute.language import Field
 from ...kernels.waves.cascades import TileWave
-from ...sim.waves.tile import STEPS, ZERO
 from .builder import Tree, Wire
 from .shared import shared
 from .tile_image import tile_lookup
@@ -78,8 +77,7 @@ def _math(operation: str, *parts: Any) -> Term:
 
 def _tile_at(_: None, u: Any, v: Any) -> TileWave:
     texel = Term(tile_lookup, u, v)
-    colour = Term(lambda tree, found: tree.math("MULTIPLY_ADD", found, 255 / STEPS, -ZERO / STEPS).xyz()[0], texel)
-    alpha = Term(lambda tree, found: found["Alpha"], texel) * (255 / STEPS) - ZERO / STEPS
+    colour, alpha = Term(lambda _, found: found.xyz()[0], texel), Term(lambda _, found: found["Alpha"], texel)
     return TileWave(*(Term(lambda tree, parts, n=n: parts[n], colour) for n in range(3)), alpha)  # type: ignore[call-arg]
 
 

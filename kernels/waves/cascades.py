@@ -233,7 +233,9 @@ def since_spilling(wave: TileWave) -> float:
 def spilt(group: TileWave, wind: Wind, gust: float, age: float) -> float:
     """The foam that is left, `age` periods after a crest went through this group."""
     # A gust counts for only a part, or whitecaps would crowd into patches.
-    height = sqrt(group.height * group.height + group.lead * group.lead) * wind.scale * min(1.4 * gust, 0.7 + 0.3 * gust)
+    height = (
+        sqrt(group.height * group.height + group.lead * group.lead) * wind.scale * min(1.4 * gust, 0.7 + 0.3 * gust)
+    )
     left = ramp(age, 0.0, 0.03) * (1.0 - age * (1.0 / 3.0)) / (1.0 + 2.6 * age)
     return ramp(height - wind.spill_height, 0.0, 0.6) * left
 

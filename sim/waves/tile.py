@@ -4,17 +4,16 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...kernels.compute.device import Floats
 from ...kernels.waves.cascades import TILE_SIZE, TILE_WAVES
 
 OCTAVES, SPREAD = 0.42, 0.56  # the deviations of its wavenumber, and of its direction in radians
-ZERO, STEPS = 128, 28  # it is kept in bytes: the one for 0, and how many make a deviation
+STEPS = 32  # to a deviation. Rounding keeps it the same on every machine, and small in a .blend
 
 
 class Tile(NamedTuple):
-    texels: NDArray[np.uint8]  # [v, u, member of `TileWave`]
+    texels: Floats  # [v, u, member of `TileWave`]
     carrier: float  # its mean number of waves along u
 
 
@@ -29,12 +28,12 @@ def tile() -> Tile:
     spectrum = np.sqrt(power) * np.exp(2j * np.pi * np.random.default_rng(7).random((size, size)))
     height, cross = np.fft.ifft2(spectrum), np.fft.ifft2(1j * v * spectrum)
     parts = np.dstack([height.real, height.imag, cross.real, cross.imag])
-    texels = np.clip(np.round(ZERO + STEPS * parts / parts.std(axis=(0, 1))), 1, 255).astype(np.uint8)
+    texels = (np.round(STEPS * parts / parts.std(axis=(0, 1))) / STEPS + 0.0).astype(np.float32)
     return Tile(texels, float((power * u).sum() / power.sum()))
 
 
 @cache
 def tile_table() -> Floats:
     """As `kernels.waves.cascades.tile_at` reads it."""
-    values = (tile().texels.astype(np.float32) - ZERO) / STEPS
+    values = tile().texels
     return np.pad(values, ((0, 2), (0, 2), (0, 0)), mode="wrap").reshape(len(values) + 2, -1)
