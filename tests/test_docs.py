@@ -95,6 +95,12 @@ def test_the_settings_page_lists_exactly_the_settings_and_attributes(blender, sc
     water = add_water()
     assert lacking(water.swashline, RELEASED["settings"].split()) == []
     assert lacking(water.swashline_body, RELEASED["body"].split()) == []
-    names = {*first_column(attributes), *RELEASED["attributes"].split()} - {"white_water", "missing"}
+    names = {*first_column(attributes), *RELEASED["attributes"].split()} - {
+        "white_water",
+        "missing",
+        "mesh_step",
+        "added_slope",
+        "zoom",
+    }
     mesh = water.evaluated_get(blender.context.evaluated_depsgraph_get()).data
     assert names <= set(mesh.attributes.keys())

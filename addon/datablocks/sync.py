@@ -17,6 +17,7 @@ from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, FOLLOWING, FULL, PLAYBACK
 from ..nodes.playback import BakedSequence, build_playback
 from ..nodes.sea_state import NodeSea
 from ..nodes.spray import build_spray
+from ..nodes.white_water import HURRIED
 from ..reading.read_scene import SceneReading
 from ..settings.properties import why_read_only
 from ..settings.table import DETAIL_LEVELS
@@ -116,6 +117,7 @@ def apply_display(water: Any) -> None:
         "Render Detail": DETAIL_LEVELS.get(settings.render_detail, 0),
         "Viewport Follows": FOLLOWING.get(settings.viewport_detail, FULL),
         "Render Follows": FOLLOWING.get(settings.render_detail, FULL),
+        HURRIED: 0,
         "Under Water": settings.under_water,
         "White Water": settings.white_water,
         "Bake Offset": settings.bake_offset,

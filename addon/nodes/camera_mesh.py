@@ -139,8 +139,8 @@ def build_added_waves(group: Any, sea: NodeSea | None) -> None:
         for cascade in sea.cascades.shaping:
             sums = _with_added(tree, None, cascade, site, sums, 0.0)[0]
         added = _added_to(tree, sums, *tree.attribute("custom_normal", "FLOAT_VECTOR").xyz())
-    with tree.section("Only where the mesh is finer than the grid"):
-        finer = tree.math("LESS_THAN", finest, tree.math("MAXIMUM", at.dx, at.dy))
+    with tree.section("Only where there is water, and the mesh is finer than the grid"):
+        finer = tree.math("LESS_THAN", finest, tree.math("MAXIMUM", at.dx, at.dy) * tree.math("SIGN", at.depth))
         numbers = *added[:2], sums.height, *added[2:], sums.u, sums.v, sums.w
         # One attribute holds all the results, since each Store would compute the waves again.
         packed = tree.node("FunctionNodeCombineMatrix", *numbers)

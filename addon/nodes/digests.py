@@ -85,7 +85,7 @@ def digest(tree: Any, name_of: Callable[[Any], str], outline: bool = False) -> s
     lines += [f"{item.name} {getattr(item, 'in_out', '')}" for item in tree.interface.items_tree]
     if (animation := tree.animation_data) and not outline:
         lines += ["keyframes"] * bool(animation.action) + [curve.data_path for curve in animation.drivers]
-    once = {line for line in lines if outline and "Three Waves" in line}
+    once = {line for line in lines if outline and ("Three Waves" in line or "Cascade" in line)}
     return hashlib.sha256(
         "\n".join(sorted([*once, *(line for line in lines if line not in once)])).encode()
     ).hexdigest()[:12]

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...kernels.surface.lattice import along_axis
 from ...sim.surface.frame import ATTRIBUTES, MESH_NAMES
+from ...sim.surface.view import STEP
 from .builder import FLAT, Tree, Wire
 from .shared import shared
 from .tracing import traced
@@ -14,6 +15,11 @@ _along_axis = traced(along_axis, "Swashline Along an Axis", "GeometryNodeTree")
 def at_vertex(tree: Tree, mesh: Wire, value: Wire, index: Any) -> Wire:
     kind = "FLOAT_VECTOR" if value.socket.type == "VECTOR" else "FLOAT"
     return tree.node("GeometryNodeSampleIndex", mesh, value, index, data_type=kind, clamp=True)
+
+
+def is_lattice(tree: Tree, mesh: Wire) -> Wire:
+    """Whether a mesh follows the camera."""
+    return tree.math("GREATER_THAN", at_vertex(tree, mesh, tree.attribute(STEP), 0), 0)
 
 
 def _whole(tree: Tree, operation: str, *values: Any) -> Wire:

@@ -5,14 +5,14 @@ from typing import Any
 
 from ...kernels.surface.lattice import Eye
 from ...sim.surface.frame import ATTRIBUTES, MESH_NAMES
-from ...sim.surface.view import STEP
 from ...sim.terrain.mesh_layout import HORIZON
 from . import stamps
 from .builder import FLAT, Tree, Wire
 from .camera_mesh import build_added_waves, build_camera_mesh
-from .grid_sampling import at_vertex
+from .grid_sampling import is_lattice
 from .playback import build_playback
 from .shared import shared
+from .white_water import HURRIED
 
 PLAYBACK, CAMERA_MESH, ADDED_WAVES = OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves"
 VIEW_NUMBERS = tuple(f"View {name.replace('_', ' ').title()}" for name in Eye._fields)
@@ -118,16 +118,17 @@ def build_modifier() -> Any:
     grid = tree.input("Geometry", "Geometry")
     with tree.section("Following the camera"):
         viewport = tree.node("GeometryNodeIsViewport")
-        follows = tree.switch(viewport, tree.value("Render Follows", FULL), tree.value("Viewport Follows", FULL))
+        in_viewport = tree.value("Viewport Follows", FULL) * (1 - tree.value(HURRIED, 0))
+        follows = tree.switch(viewport, tree.value("Render Follows", FULL), in_viewport)
         eye = _eye(tree, follows)
         # In the viewport, live water comes from the extension already following.
-        is_done = tree.math("GREATER_THAN", at_vertex(tree, grid, tree.attribute(STEP), 0), 0)
+        is_done = is_lattice(tree, grid)
         follows = tree.math("GREATER_THAN", follows * eye[2], 0)
         lattice = tree.use(_own_group(CAMERA_MESH, build_camera_mesh), grid, *eye, name=CAMERA_MESH)
     with tree.section("Live or baked"):
         offset, speed = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1)
         playback = _own_group(PLAYBACK, build_playback)
-        mesh = tree.use(playback, tree.switch(follows, grid, lattice), offset, speed, follows, name=PLAYBACK)
+        mesh = tree.use(playback, tree.switch(follows, grid, lattice), offset, speed, name=PLAYBACK)
     with tree.section("Depth and velocity"):
         shape = tree.value("Columns", 2), tree.value("Rows", 2)
         added = tree.use(_own_group(ADDED_WAVES, build_added_waves), mesh, grid, name=ADDED_WAVES)

@@ -7,6 +7,7 @@ from ...sim.bake.frame_format import CLOCK_UNITS, MARK_BASE, SURFACE_LAYERS, Lay
 from ...sim.bake.timing import BakeTiming
 from ...sim.surface.frame import MESH_NAMES
 from .builder import Tree, Wire
+from .grid_sampling import is_lattice
 
 
 class BakedSequence(NamedTuple):
@@ -166,12 +167,12 @@ def build_playback(group: Any, sequence: BakedSequence | None) -> None:
     tree = Tree(group)
     mesh = tree.input("Mesh", "Geometry")
     offset, speed = tree.input("Offset"), tree.input("Speed")
-    smooth = tree.input("Between Pixels")
     if sequence is None:
         tree.finish(Mesh=mesh)
         return
     layers = among(SURFACE_LAYERS, sequence.images)
     with tree.section("The frames on both sides"):
+        smooth = is_lattice(tree, mesh)  # whose vertices lie between pixels
         time, frame_group = bake_time(tree, sequence, offset, speed), _frame_group(sequence, layers)
         index, share = tree.math("FLOOR", time), tree.math("FRACT", time)
         before = tree.use(frame_group, index, smooth)

@@ -144,4 +144,6 @@ def upgrade_from_data(group: Any, rebuild: Callable[[], object], forced: Collect
         for member in members:
             stamps.amend(member, build=stamps.this_build(), newest=stamps.this_build(), edited=member == group)
         return
+    before = [child for child in _children(group) if child not in members]
     rebuild()
+    _remove_unused(before)

@@ -4,10 +4,11 @@ from typing import Any
 
 from ...sim.surface.view import STEP
 from .builder import FLAT, Tree, Wire, new_material
-from .grid_sampling import at_vertex
+from .grid_sampling import is_lattice
 from .shared import shared
 
 THICK = 0.62  # foam under this lies flat
+HURRIED = "Hurried"  # the Value node that is 1 while a bake plays on its own grid, to be quick
 SOLID_FROM = 0.25  # the foam that Solid view shows
 SUBDIVISIONS = 2
 FLECKS, FLECK_CELL = 5, 0.5  # for each vertex of the skin, over cells of this size
@@ -31,12 +32,8 @@ def _skin(tree: Tree, water: Any, scale: Wire) -> dict[str, Wire]:
     with tree.section("Only those faces"):
         raised = tree.node("GeometryNodeFieldOnDomain", tree.attribute(RAISED), domain="FACE")
         mesh = tree.node("GeometryNodeSeparateGeometry", mesh, tree.math("GREATER_THAN", raised, 0.01), domain="FACE")
-        follows = at_vertex(tree, mesh, tree.attribute(STEP), 0)  # its patches are apart, and must not tear
-        mesh = tree.switch(
-            tree.math("GREATER_THAN", follows, 0),
-            mesh,
-            tree.node("GeometryNodeMergeByDistance", mesh, Distance=scale * 1e-3),
-        )
+        welded = tree.node("GeometryNodeMergeByDistance", mesh, Distance=scale * 1e-3)  # or its patches would tear
+        mesh = tree.switch(is_lattice(tree, mesh), mesh, welded)
     with tree.section("The way that they roll"):
         flow = tree.attribute("velocity", "FLOAT_VECTOR") * FLAT
         flow = tree.node("GeometryNodeBlurAttribute", flow, data_type="FLOAT_VECTOR", Iterations=16)
@@ -119,8 +116,7 @@ def _solid_foam(name: str) -> Any:
     lift = tree.math("MINIMUM", (foam - SOLID_FROM) * scale * 0.15, tree.attribute("depth") * 2)
     sheet = tree.node("GeometryNodeSetPosition", sheet, Offset=tree.vector(z=lift))
     sheet = tree.node("GeometryNodeSetMaterial", sheet, Material=material)
-    follows = tree.math("GREATER_THAN", at_vertex(tree, water, tree.attribute(STEP), 0), 0)  # a full grid is too slow
-    return tree.finish(Sheet=tree.switch(follows, None, sheet))
+    return tree.finish(Sheet=sheet)
 
 
 def _time(tree: Tree, cycle: Wire, repeat: Wire) -> dict[str, Wire]:
@@ -142,6 +138,9 @@ def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
     with tree.section("Only where it is seen"):
         hidden = tree.node("GeometryNodeIsViewport") * tree.math("LESS_THAN", tree.value("Viewport Detail", 0), 0.5)
         shown = tree.math("GREATER_THAN", height, 0) * (1 - hidden) * (1 - tree.value("Under Water", 0))
-        flat = tree.use(_solid_foam(), tree.node("GeometryNodeObjectInfo", water)["Geometry"], scale)
+        below = tree.node("GeometryNodeObjectInfo", water)["Geometry"]
+        flat = tree.switch(
+            is_lattice(tree, below) + tree.value(HURRIED, 0), None, tree.use(_solid_foam(), below, scale)
+        )
         mesh = tree.switch(hidden, tree.switch(shown, None, mesh), flat)
     tree.finish(Geometry=mesh)

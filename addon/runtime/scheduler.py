@@ -72,14 +72,14 @@ def follow_eyes(scene: Any) -> None:
 
 
 def watch_viewports() -> float:
-    """Blender tells no one when a view moves, or starts to show materials."""
+    """Blender tells no one when a view moves or starts to show materials, or when scrubbing ends."""
     scene = bpy.context.scene
     if not (rendering or bpy.app.is_job_running("RENDER")):
         for water in in_use(scene, waters_in(scene), for_render=False):
             session = session_of(water)
             if session.shown is not None and not session.wetted and viewing.shows_materials():
                 playback.show_now(water, scene, wait=False)
-            elif water.swashline.viewport_detail == "VIEW":
+            else:
                 viewing.follow(water, scene)
     return WATCHING
 

@@ -9,11 +9,13 @@ from ...kernels.surface.lattice import Eye
 from ..datablocks import meshes
 from ..datablocks.water_object import modifier_tree, named_node
 from ..nodes.modifier import CAMERA_MESH, FOLLOWING, VIEW_NUMBERS, set_numbers
+from ..nodes.white_water import HURRIED
 from ..reading.placement import view_layer_of
 from ..settings.properties import why_read_only
 from .sessions import busy, session_of
 
 VIEWPORT_SENSOR = 72.0  # mm
+QUICKER_UNDER = 1_200_000  # vertices
 
 
 def viewports() -> list[Any]:
@@ -54,22 +56,33 @@ def _eye_of(water: Any, scene: Any) -> Eye:
     return Eye(*own.translation, *(own.to_3x3() @ Vector((0, 0, -1))).normalized(), wideness, float(flat))  # type: ignore[call-arg]
 
 
-def follow(water: Any, scene: Any) -> bool:
-    """Call it once Blender has evaluated the camera. Returns whether it has changed the mesh."""
+def _steer_nodes(water: Any, scene: Any) -> None:
+    """Nodes follow an eye more slowly than they play a small grid, so that is shown while time runs."""
+    settings, windows = water.swashline, bpy.context.window_manager.windows
+    hurried = len(water.data.vertices) < QUICKER_UNDER and any(one.screen.is_animation_playing for one in windows)
+    numbers = {HURRIED: float(hurried)}
+    if settings.viewport_detail == "VIEW":
+        numbers |= zip(VIEW_NUMBERS, _eye_of(water, scene), strict=True)
+    for item in (water, settings.white_water_object):
+        if tree := item and modifier_tree(item):
+            set_numbers(tree, numbers)
+
+
+def follow(water: Any, scene: Any) -> None:
+    """Call it once Blender has evaluated the camera."""
     session, settings = session_of(water), water.swashline
     if not follows(water, scene) or water.mode == "EDIT":
-        return False
-    if settings.viewport_detail == "VIEW" and settings.bake.frames and not why_read_only(water):
-        set_numbers(modifier_tree(water), dict(zip(VIEW_NUMBERS, _eye_of(water, scene), strict=True)))
+        return
+    if settings.bake.frames and not why_read_only(water):
+        _steer_nodes(water, scene)
     player, frame = session.player, session.shown
     if not (player and session.reading and session.following) or frame is None or session.error:
-        return False
+        return
     if (seen := (frame, eye := _eye_of(water, scene))) == session.seen and meshes.is_view(water.data):
-        return False
+        return
     with busy:
         timeline = player.timeline
         player.draw(frame)
         view, clock = player.view(session.reading.has_sea), timeline.setup.clock_at(player.index_of(frame))
         meshes.show_view(water.data, view.sample(eye), view.side, clock)
     session.seen = seen
-    return True

@@ -18,6 +18,7 @@ NEEDS = {
     frames.floats: (),
     frames.anuga_peer: ("anuga",),
     blender.in_blender: ("bpy",),
+    blender.following: ("bpy",),
     blender.start_up: ("bpy",),
     blender.scatter: ("bpy",),
     solver.gpu_step: ("a GPU", "torch"),

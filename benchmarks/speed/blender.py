@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from swashline.sim.core.devices import why_no_gpu
 from swashline.sim.scene.cove import COVE
 from swashline.sim.terrain.mesh_layout import MeshLayout
 
@@ -85,6 +86,7 @@ def _water_with(vertices, name):
     bpy.ops.swashline.wet_ground(remove=True)
     water, scene = bpy.context.object, bpy.context.scene
     water.swashline.device, water.swashline.size, scene.frame_end = "CPU", (side / 2, side / 2), 41
+    water.swashline.viewport_detail = "FULL"
     return water, scene
 
 
@@ -112,6 +114,41 @@ def in_blender():
             for measure, target, ours in _three_ways(*_water_with(vertices, name)):
                 label = f"{measure} in Blender, {round(vertices**0.5)}² vertices, {name}"
                 row(label, ms(ours), f"Ocean {ms(theirs)}", theirs / ours, target)
+    bpy.ops.wm.read_homefile()
+    swashline.unregister()
+
+
+def following():
+    """The default viewport, on the cove with wet ground. The camera stands still, and then flies."""
+    import bpy
+    import swashline
+
+    theirs, _ = _ocean(32)
+    swashline.register()
+    runs = [("CPU", 424, ""), ("CPU", 1024, "20x")] + [("CUDA", 1024, "8 ms"), ("CUDA", 2048, "12 ms")] * (
+        not why_no_gpu()
+    )
+    for device, side, target in runs:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.ops.swashline.add_demo()
+        settings, scene = bpy.context.object.swashline, bpy.context.scene
+        settings.device, settings.cell_size, settings.size, scene.frame_end = device, 0.5, (side / 2, side / 2), 41
+        times = {"Live": _frame_seconds(scene, 9)}
+        flight = scene.camera.driver_add("location", 1).driver
+        flight.expression = "frame / 10"
+        times["Live, flying"] = _frame_seconds(scene, 9)
+        with tempfile.TemporaryDirectory() as settings.cache_dir, contextlib.redirect_stdout(None):
+            if device == "CPU":
+                bpy.ops.swashline.bake()
+                times["Baked, flying"] = _frame_seconds(scene, 9)
+        for measure, ours in times.items():
+            row(
+                f"{measure}, camera detail, {side}² cells, {device}",
+                ms(ours),
+                f"Ocean {ms(theirs)}",
+                theirs / ours,
+                target,
+            )
     bpy.ops.wm.read_homefile()
     swashline.unregister()
 

@@ -34,6 +34,6 @@ on_arrays = interpreter(
         "where": np.where,
         "anywhere": np.any,
         "varying": lambda value: value,
-        "gather": lambda table, column, row: table[np.intp(row), np.intp(column)],
+        "gather_four": lambda table, column, row: [table[np.intp(row), np.intp(column) + part] for part in range(4)],
     }
 )

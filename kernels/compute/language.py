@@ -129,6 +129,12 @@ def gather(field: Field, column: float, row: float) -> float:
 
 
 @primitive
+def gather_four(field: Field, column: float, row: float) -> tuple[float, float, float, float]:
+    """That value and the next three in its row, for little more than the price of one."""
+    raise NotImplementedError
+
+
+@primitive
 def scatter(field: Field, column: float, row: float, chosen: bool) -> None:
     """Store 1 at those indices. Every writer stores the same, so their order does not matter."""
     raise NotImplementedError

@@ -11,9 +11,12 @@ from ..compute.language import (
     Table,
     Triples,
     Whole,
+    anywhere,
     constant,
     floor,
     gather,
+    gather_four,
+    here,
     maths,
     pointwise,
     put,
@@ -49,18 +52,56 @@ class ViewParams(NamedTuple):
 
 @record
 class PlacingArrays(NamedTuple):
+    """All that stays the same while the eye is still."""
+
     column: Column
     row: Row
     patches: Whole  # each one's first column and row, and its step
     numbers: Table  # an `Eye`, a `Fineness`, a `Lattice`, a `GridAxis` for x and for y, and then each `Zone`
     zones: int
     lookup: Whole  # the tables of the two axes
+    columns: Whole  # the place and the spacing of each of the grid's
+    rows: Whole
+    grid_shelter: Whole
     x: Singles
     y: Singles
     grid_column: Singles
     grid_row: Singles
+    error_x: Singles  # from the place that those two stand for, to the vertex
+    error_y: Singles
+    dx: Singles
+    dy: Singles
     finest: Singles
-    step: Singles
+    shelter: Singles
+    spacing: Pairs
+    mesh_step: Singles
+
+
+@maths
+def cell_at(column: float, row: float, p: ViewParams) -> tuple[float, float, float, float]:
+    """A cell's first column and row, and how far across and up it the place lies."""
+    column, row = clamp(column, 0.0, p.last_column), clamp(row, 0.0, p.last_row)
+    left, low = min(floor(column), p.last_column - 1.0), min(floor(row), p.last_row - 1.0)
+    return left, low, column - left, row - low
+
+
+@maths
+def between_vertices(values: Field, column: float, row: float, p: ViewParams) -> float:
+    left, low, right, up = cell_at(column, row, p)
+    below = mix(gather(values, left, low), gather(values, left + 1.0, low), right)
+    return mix(below, mix(gather(values, left, low + 1.0), gather(values, left + 1.0, low + 1.0), right), up)
+
+
+@maths
+def pair_between(pairs: Field, left: float, row: float, right: float) -> tuple[float, float]:
+    both = gather_four(pairs, 2.0 * left, row)
+    return mix(both[0], both[2], right), mix(both[1], both[3], right)
+
+
+@maths
+def triple_between(triples: Field, left: float, row: float, right: float) -> tuple[float, float, float]:
+    first, second = gather_four(triples, 3.0 * left, row), gather_four(triples, 3.0 * left + 2.0, row)
+    return mix(first[0], second[1], right), mix(first[1], second[2], right), mix(first[2], second[3], right)
 
 
 @maths
@@ -94,110 +135,101 @@ def place_vertices(f: PlacingArrays, p: ViewParams) -> None:
         n = 35 + 5 * zone
         spacing = spacing_in_zone(Zone(t[n], t[n + 1], t[n + 2], t[n + 3], t[n + 4]), fine, x, y, spacing, least)
     x, y = slid(lattice, column, row, step, spacing)
+    column, row = index_at(f.lookup, 0.0, axis_in(t, 23), x), index_at(f.lookup, 1.0, axis_in(t, 29), y)
+    left, low, right, up = cell_at(column, row, p)
+    along_x, along_y = pair_between(f.columns, left, zero, right), pair_between(f.rows, low, zero, up)
     put(f.x, x)
     put(f.y, y)
-    put(f.grid_column, index_at(f.lookup, 0.0, axis_in(t, 23), x))
-    put(f.grid_row, index_at(f.lookup, 1.0, axis_in(t, 29), y))
+    put(f.grid_column, column)
+    put(f.grid_row, row)
+    put(f.error_x, x - along_x[0])
+    put(f.error_y, y - along_y[0])
+    put(f.dx, along_x[1])
+    put(f.dy, along_y[1])
     put(f.finest, SHOWN_SPACING * spacing_for_eye(eye, fine, lattice, x, y)[0])
-    put(f.step, step * lattice.cell)
-
-
-@maths
-def between_vertices(values: Field, width: float, part: float, column: float, row: float, p: ViewParams) -> float:
-    column, row = clamp(column, 0.0, p.last_column), clamp(row, 0.0, p.last_row)
-    left, low = min(floor(column), p.last_column - 1.0), min(floor(row), p.last_row - 1.0)
-    first, right = left * width + part, column - left
-    below = mix(gather(values, first, low), gather(values, first + width, low), right)
-    return mix(below, mix(gather(values, first, low + 1.0), gather(values, first + width, low + 1.0), right), row - low)
+    put(f.shelter, between_vertices(f.grid_shelter, column, row, p))
+    put_pair(f.spacing, along_x[1], along_y[1])
+    put(f.mesh_step, step * lattice.cell)
 
 
 @record
 class SamplingArrays(NamedTuple):
-    """Each cell of the launch is one number of one vertex."""
-
-    column: Column
-    row: Row
-    grid_column: Whole
-    grid_row: Whole
-    width: Table
+    grid_column: Singles
+    grid_row: Singles
     values: Whole
-    sampled: Singles
+    width: int  # which says which of the outputs is real
+    singles: Singles
+    pairs: Pairs
+    triples: Triples
 
 
 @pointwise
 def sample_attribute(f: SamplingArrays, p: ViewParams) -> None:
-    width, row = f.width[0], varying(f.row)
-    vertex = floor((f.column + 0.5) / width)
-    column, row = gather(f.grid_column, vertex, row), gather(f.grid_row, vertex, row)
-    put(f.sampled, between_vertices(f.values, width, f.column - vertex * width, column, row, p))
+    left, low, right, up = cell_at(here(f.grid_column), here(f.grid_row), p)
+    if f.width == 1:
+        put(f.singles, between_vertices(f.values, here(f.grid_column), here(f.grid_row), p))
+    elif f.width == 2:
+        a, b = pair_between(f.values, left, low, right), pair_between(f.values, left, low + 1.0, right)
+        put_pair(f.pairs, mix(a[0], b[0], up), mix(a[1], b[1], up))
+    else:
+        c, d = triple_between(f.values, left, low, right), triple_between(f.values, left, low + 1.0, right)
+        put_triple(f.triples, mix(c[0], d[0], up), mix(c[1], d[1], up), mix(c[2], d[2], up))
 
 
 @record
 class FinishingArrays(NamedTuple):
     column: Column
     row: Row
-    x: Whole
-    y: Whole
-    grid_column: Whole
-    grid_row: Whole
-    finest: Whole
-    grid_x: Whole  # each a single line
-    grid_y: Whole
-    grid_dx: Whole
-    grid_dy: Whole
+    x: Singles
+    y: Singles
+    grid_column: Singles
+    grid_row: Singles
+    error_x: Singles
+    error_y: Singles
+    dx: Singles
+    dy: Singles
+    finest: Singles
+    shelter: Singles
     ground: Whole
-    grid_shelter: Whole
     tile: Whole
     cascades: Table
     shaping: int
-    position: Whole  # as sampled
-    normal: Whole
-    velocity: Whole
-    jacobian: Whole
-    foam: Whole
-    out_position: Triples
-    out_normal: Triples
-    out_velocity: Triples
-    out_jacobian: Singles
-    out_rest: Triples
-    out_spacing: Pairs
-    out_added_slope: Pairs
-    out_depth: Singles
-    out_shelter: Singles
+    all_positions: Whole  # a vertex reads only its own
+    all_normals: Whole
+    all_velocities: Whole
+    foam: Singles  # these five are as sampled, and are changed in place
+    position: Triples
+    normal: Triples
+    velocity: Triples
+    jacobian: Singles
+    rest: Triples
+    added_slope: Pairs
+    depth: Singles
 
 
 @maths
-def along_line(values: Field, index: float, last: float) -> float:
-    below, zero = clamp(floor(index), 0.0, last - 1.0), varying(0.0)
-    return mix(gather(values, below, zero), gather(values, below + 1.0, zero), clamp(index - below, 0.0, 1.0))
-
-
-@maths
-def triple(values: Field, column: float, row: float) -> tuple[float, float, float]:
-    first = 3.0 * column
+def own_triple(values: Field, f: FinishingArrays) -> tuple[float, float, float]:
+    first, row = 3.0 * f.column, varying(f.row)
     return gather(values, first, row), gather(values, first + 1.0, row), gather(values, first + 2.0, row)
 
 
 @pointwise
 def finish_vertices(f: FinishingArrays, p: ViewParams) -> None:
-    i, j = f.column, varying(f.row)
-    x, y, column, row = gather(f.x, i, j), gather(f.y, i, j), gather(f.grid_column, i, j), gather(f.grid_row, i, j)
-    dx, dy = along_line(f.grid_dx, column, p.last_column), along_line(f.grid_dy, row, p.last_row)
-    east, north, level = triple(f.position, i, j)
-    east, north = east - along_line(f.grid_x, column, p.last_column), north - along_line(f.grid_y, row, p.last_row)
-    bed = between_vertices(f.ground, 1.0, 0.0, column + east / dx, row + north / dy, p)
-    shelter = between_vertices(f.grid_shelter, 1.0, 0.0, column, row, p)
-
-    afloat = Afloat(x, y, varying(0.0), dx, dy, level - bed, gather(f.foam, i, j), shelter)
-    site = site_of(f.tile, wind_in(f.cascades), afloat, gather(f.finest, i, j))[0]
-    sums, normal = added_waves(f.tile, f.cascades, f.shaping, site), triple(f.normal, i, j)
-    added, (u, v, w) = added_to(sums, normal[0], normal[1], normal[2]), triple(f.velocity, i, j)
-    put_triple(f.out_position, x + east + added.shift_x, y + north + added.shift_y, level + sums.height)
-    put_triple(f.out_normal, added.normal_x, added.normal_y, added.normal_z)
-    put_triple(f.out_velocity, u + sums.u, v + sums.v, w + sums.w)
-    put(f.out_jacobian, gather(f.jacobian, i, j) * added.squeeze)
-    put_triple(f.out_rest, x, y, bed)
-    put_pair(f.out_spacing, dx, dy)
-    put_pair(f.out_added_slope, added.slope_x, added.slope_y)
-    put(f.out_depth, max(level + sums.height - bed, 0.0))
-    put(f.out_shelter, shelter)
+    x, y, dx, dy = here(f.x), here(f.y), here(f.dx), here(f.dy)
+    east, north, level = own_triple(f.all_positions, f)
+    east, north, slope_x, slope_y = east + here(f.error_x), north + here(f.error_y), varying(0.0), varying(0.0)
+    bed = between_vertices(f.ground, here(f.grid_column) + (east - x) / dx, here(f.grid_row) + (north - y) / dy, p)
+    if anywhere((here(f.finest) < max(dx, dy)) & (level > bed)):
+        afloat = Afloat(x, y, varying(0.0), dx, dy, level - bed, here(f.foam), here(f.shelter))
+        site = site_of(f.tile, wind_in(f.cascades), afloat, here(f.finest))[0]
+        sums, normal = added_waves(f.tile, f.cascades, f.shaping, site), own_triple(f.all_normals, f)
+        added, velocity = added_to(sums, normal[0], normal[1], normal[2]), own_triple(f.all_velocities, f)
+        east, north, level = east + added.shift_x, north + added.shift_y, level + sums.height
+        slope_x, slope_y = added.slope_x, added.slope_y
+        put_triple(f.normal, added.normal_x, added.normal_y, added.normal_z)
+        put_triple(f.velocity, velocity[0] + sums.u, velocity[1] + sums.v, velocity[2] + sums.w)
+        put(f.jacobian, here(f.jacobian) * added.squeeze)
+    put_triple(f.position, east, north, level)
+    put_triple(f.rest, x, y, bed)
+    put_pair(f.added_slope, slope_x, slope_y)
+    put(f.depth, max(level - bed, 0.0))

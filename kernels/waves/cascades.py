@@ -6,7 +6,7 @@ any moment costs one lookup a cascade. Kernels, Geometry Nodes and the shader al
 
 from typing import Any, NamedTuple
 
-from ..compute.language import Field, anywhere, constant, floor, gather, maths, record, sqrt, varying
+from ..compute.language import Field, anywhere, constant, floor, gather_four, maths, record, sqrt, varying
 from ..compute.scalars import clamp, mix, ramp
 from .gerstner import TURN, WaveSums, cos_sin, no_waves, resolved
 from .shore import FRONT_PHASE, since_front
@@ -93,9 +93,8 @@ def wind_in(t: Any) -> Wind:
 
 
 @maths
-def between_texels(tile: Field, column: float, row: float, right: float, up: float) -> float:
-    low = mix(gather(tile, column, row), gather(tile, column + 4.0, row), right)
-    return mix(low, mix(gather(tile, column, row + 1.0), gather(tile, column + 4.0, row + 1.0), right), up)
+def mix_four(a: tuple[float, ...], b: tuple[float, ...], share: float) -> tuple[float, float, float, float]:
+    return mix(a[0], b[0], share), mix(a[1], b[1], share), mix(a[2], b[2], share), mix(a[3], b[3], share)
 
 
 @maths
@@ -104,12 +103,10 @@ def tile_at(tile: Field, u: float, v: float) -> TileWave:
     u, v = u - 0.5 / TILE_SIZE, v - 0.5 / TILE_SIZE
     u, v = (u - floor(u)) * TILE_SIZE, (v - floor(v)) * TILE_SIZE
     column, row, right, up = 4.0 * floor(u), floor(v), u - floor(u), v - floor(v)
-    return TileWave(
-        between_texels(tile, column, row, right, up),
-        between_texels(tile, column + 1.0, row, right, up),
-        between_texels(tile, column + 2.0, row, right, up),
-        between_texels(tile, column + 3.0, row, right, up),
-    )
+    low = mix_four(gather_four(tile, column, row), gather_four(tile, column + 4.0, row), right)
+    high = mix_four(gather_four(tile, column, row + 1.0), gather_four(tile, column + 4.0, row + 1.0), right)
+    found = mix_four(low, high, up)
+    return TileWave(found[0], found[1], found[2], found[3])
 
 
 @maths

@@ -25,7 +25,7 @@ from ..terrain.mesh_layout import MeshLayout
 
 # At life size.
 FOR_RENDERS = Fineness(quads=8, finest=0.035, near=0.012, sharp=0.002, overview=200)
-FOR_VIEWPORTS = Fineness(quads=4, finest=0.15, near=0.07, sharp=0.02, overview=75)
+FOR_VIEWPORTS = Fineness(quads=4, finest=0.2, near=0.09, sharp=0.024, overview=70)
 FAR = 500.0
 MOST_ENTRIES = 1024
 QUARTERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...kernels.compute.device import Floats, Region
+from ...kernels.compute.device import Floats
 from ...kernels.compute.fields import DeviceTable, OutputField
 from ...kernels.compute.grid import Grid, Launch
 from ...kernels.surface.lattice import Eye
@@ -15,11 +15,11 @@ from .frame import ATTRIBUTES, MESH_NAMES
 from .lattice import Plan, lookup_tables
 from .surface import Surface
 
-SPARE = 1.12  # Blender takes long to rebuild a mesh, so it has more patches than it needs
-FINISHED = {"position": 3, "normal": 3, "velocity": 3, "jacobian": 1}
-FINISHED |= {"rest": 3, "spacing": 2, "added_slope": 2, "depth": 1, "shelter": 1}
-PLACED = ("x", "y", "grid_column", "grid_row", "finest")
+SPARE = 1.07  # Blender takes long to rebuild a mesh, so it has more patches than it needs
 STEP = "mesh_step"  # the attribute that only a mesh which follows the camera has
+PLACED = ("x", "y", "grid_column", "grid_row", "error_x", "error_y", "dx", "dy", "finest", "shelter")
+FIXED, FINISHED = {"spacing": 2, STEP: 1}, {"rest": 3, "added_slope": 2, "depth": 1}  # with their widths
+KINDS = ("singles", "pairs", "triples")
 
 
 class View:
@@ -30,14 +30,10 @@ class View:
         device, layout = surface.grid.device, plan.layout
         self._axes, lookup = lookup_tables(layout)
         self._lookup, self._numbers = DeviceTable(device, lookup), DeviceTable(device, self._numbers_for(Eye(*[0] * 8)))
-        self._widths = {width: DeviceTable(device, [width]) for width in (1, 2, 3)}
-        lines = {
-            "x": layout.x,
-            "y": layout.y,
-            "dx": spacing_of(layout.x, layout.cell),
-            "dy": spacing_of(layout.y, layout.cell),
+        self._lines = {
+            name: DeviceTable(device, np.column_stack([line, spacing_of(line, layout.cell)]).reshape(1, -1))
+            for name, line in (("columns", layout.x), ("rows", layout.y))
         }
-        self._lines = {f"grid_{name}": DeviceTable(device, line[None]) for name, line in lines.items()}
 
     def _numbers_for(self, eye: Eye) -> Any:
         return np.concatenate([eye, self.fineness, self.plan.lattice, *self._axes, *self.plan.zones])
@@ -48,36 +44,40 @@ class View:
         self.patches, shape = rows * across, (rows, across * self.side**2)
         self._grid, self._patches = Grid(device, shape), DeviceTable(device, np.zeros((self.patches, 3)))
         self._grid.send(ViewParams(*(size - 1 for size in self.plan.layout.mesh_shape[::-1])))
-        self._placed = {name: OutputField(device, shape) for name in (*PLACED, "step")}
-        self._sampled = {name: OutputField(device, (rows, shape[1] * ATTRIBUTES[name].width)) for name in MESH_NAMES}
-        self._regions = {name: Region((rows, found.shape[1])) for name, found in self._sampled.items()}
-        self._finished = {name: OutputField(device, shape, width) for name, width in FINISHED.items()}
+        widths = dict.fromkeys(PLACED, 1) | FIXED | FINISHED | {name: ATTRIBUTES[name].width for name in MESH_NAMES}
+        self._fields = {name: OutputField(device, shape, width) for name, width in widths.items()}
+
+    def _some(self, *names: str) -> dict[str, OutputField]:
+        return {name: self._fields[name] for name in names}
 
     def _place(self) -> Iterator[Launch]:
-        tables = dict(patches=self._patches, numbers=self._numbers, lookup=self._lookup)
-        yield self._grid.launch(place_vertices, **tables, zones=len(self.plan.zones), **self._placed)
+        yield self._grid.launch(
+            place_vertices,
+            patches=self._patches,
+            numbers=self._numbers,
+            zones=len(self.plan.zones),
+            lookup=self._lookup,
+            **self._lines,
+            grid_shelter=self.surface.inputs["shelter"].view.for_gathering(),
+            **self._some(*PLACED, *FIXED),
+        )
 
     def _sample(self) -> Iterator[Launch]:
-        surface, placed = self.surface, {name: self._placed[name] for name in PLACED}
-        for name, sampled in self._sampled.items():
+        surface, fields = self.surface, self._fields
+        for name, sampled in self._some(*MESH_NAMES).items():
+            outputs = {kind: sampled.view if kind == sampled.view.kind else sampled.view.unread() for kind in KINDS}
+            place = self._some("grid_column", "grid_row")
             yield self._grid.launch(
-                sample_attribute,
-                self._regions[name],
-                grid_column=placed["grid_column"],
-                grid_row=placed["grid_row"],
-                width=self._widths[ATTRIBUTES[name].width],
-                values=surface.outputs[name],
-                sampled=sampled,
+                sample_attribute, **place, values=surface.outputs[name], width=sampled.width, **outputs
             )
         yield self._grid.launch(
             finish_vertices,
-            **placed,
-            **self._lines,
+            **self._some(*PLACED, *FINISHED, "foam", "position", "normal", "velocity", "jacobian"),
             **{name: surface.inputs[name] for name in ("ground", "tile", "cascades")},
-            grid_shelter=surface.inputs["shelter"].view.for_gathering(),
             shaping=len(surface.cascades.shaping),
-            **{name: self._sampled[name] for name in ("position", "normal", "velocity", "jacobian", "foam")},
-            **{f"out_{name}": output for name, output in self._finished.items()},
+            all_positions=fields["position"],
+            all_normals=fields["normal"],
+            all_velocities=fields["velocity"],
         )
 
     def _look(self, eye: Eye) -> None:
@@ -95,6 +95,6 @@ class View:
         if eye != self._eye:
             self._look(eye)
         self._grid.run(sample_attribute, self._sample)
-        outputs = self._sampled | self._finished | {STEP: self._placed["step"]}
+        outputs = self._some(*MESH_NAMES, *FINISHED, *FIXED, "shelter")
         fetched = self._grid.device.fetch([output.buffer for output in outputs.values()], lambda: None)
         return {MESH_NAMES.get(name, name): values for name, values in zip(outputs, fetched, strict=True)}

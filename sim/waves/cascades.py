@@ -29,6 +29,11 @@ def cox_munk(speed: float) -> float:
     return 0.003 + 0.00512 * speed
 
 
+def monahan(speed: float) -> float:
+    """The share of the sea that whitecaps cover in this wind."""
+    return float(3.84e-6 * speed**3.41)
+
+
 def _shares(lengths: Array, of: Array) -> Array:
     """[cascade, wave]: each wave goes to the two cascades nearest in length."""
     return np.array([np.interp(-np.log(of), -np.log(lengths), row) for row in np.eye(len(lengths))])
@@ -53,7 +58,7 @@ class Cascades:
         steepness = SLOPE_FACTOR * (2 * np.pi / np.append(chop, ripples)) ** 2
         slopes = np.pad(heights, (0, len(ripples))) * steepness
         # The cascades that lie beyond the sea's own spectrum make up the slope that its wind should give.
-        beyond = np.append(chop < lengths.min(initial=np.inf) * windy, np.ones(len(ripples), bool))
+        beyond = np.append((chop < lengths.min(initial=np.inf)) & windy, np.ones(len(ripples), bool))
         speed = wind_that_grew(sea.wind) / size**0.5 if sea.wind and windy else CALM_AIR
         lacking = cox_munk(speed) - slopes[~beyond].sum() - windy * (variances * ocean.wavenumber**2)[long].sum()
         slopes[beyond] = max(lacking / beyond.sum(), LEAST_SQUARE_SLOPE)
@@ -67,7 +72,7 @@ class Cascades:
         self.swell = self._swell(lengths[long], variances[long]) if long.any() and not sea.waves else []
         peak = ocean.gravity * (sea.wind or sea).period ** 2 / (2 * np.pi)
         self.breaker = int(abs(np.log(chop / (0.4 * peak))).argmin()) if len(chop) else -1
-        self.wind = self._wind(chop[0] if len(chop) else 10 * size)
+        self.wind = self._wind(chop[0] if len(chop) else 10 * size, speed)
 
     def _chop_lengths(self, lengths: Array, variances: Array, windy: bool) -> Array:
         if not len(lengths):
@@ -131,9 +136,12 @@ class Cascades:
         )
         return Cascade(*map(float, numbers), UNHELD, UNHELD, 0.0)
 
-    def _wind(self, longest: float) -> Wind:
+    def _wind(self, longest: float, speed: float) -> Wind:
         ocean, size = self._ocean, self._size
-        (long, short), cover = ocean.heights(1.0), ocean.whitecap_cover(1.0)
+        (long, short), cover = (
+            ocean.heights(1.0),
+            min(max(ocean.whitecap_cover(1.0), monahan(speed) * ocean.sea.whitecaps), 0.2),
+        )
         gust_tiles = 1 / (float(TILE_WAVES) * max(13.7 * longest, 60 * size))
         return Wind(
             east=math.cos(self._heading),

@@ -42,7 +42,10 @@ def wind_sea(speed: float, direction: float = 0.0, fetch: float = 1e9, spread: f
 def wind_that_grew(system: WaveSystem) -> float:
     """The speed that `wind_sea` would need. Steeper waves are younger, and so come from a stronger wind."""
     steepness = max(system.height / (EARTH_GRAVITY * system.period**2), 1e-9)
-    reach = min(max((0.0016 / 0.286**2 / steepness) ** 6, 100), (0.22 / 0.0016) ** 2)
+    grown = (0.22 / 0.0016) ** 2
+    reach = (
+        grown if system.spectrum == "pierson_moskowitz" else min(max((0.0016 / 0.286**2 / steepness) ** 6, 100), grown)
+    )
     return float((EARTH_GRAVITY * system.height / (0.0016 * reach**0.5)) ** 0.5)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from .. import language
 from .simd import (
@@ -104,6 +105,17 @@ def _gather(builder: Any, field: Any, column: Any, row: Any) -> Any:
     for lane, address in enumerate(_lane_addresses(builder, field, column, row)):
         result = builder.insert_element(result, builder.load(address), INT(lane))
     return result
+
+
+@supplies(language.gather_four, types.UniTuple(lanes, 4))
+def _gather_four(builder: Any, field: Any, column: Any, row: Any) -> Any:
+    four = ir.VectorType(FLOAT, 4).as_pointer()
+    runs = [builder.load(builder.bitcast(at, four), align=4) for at in _lane_addresses(builder, field, column, row)]
+    while len(runs) > 2:
+        joined = list(range(2 * runs[0].type.count))
+        runs = [_shuffle(builder, runs[first], runs[first + 1], joined) for first in range(0, len(runs), 2)]
+    parts = [_shuffle(builder, runs[0], runs[1], list(range(part, 4 * LANES, 4))) for part in range(4)]
+    return cgutils.pack_array(builder, parts)
 
 
 @supplies(language.scatter, types.none)

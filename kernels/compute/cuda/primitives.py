@@ -50,6 +50,11 @@ def gather(field: Any, column: Any, row: Any) -> Any:
     return field.data[np.int32(row) * field.row + np.int32(column)]
 
 
+def gather_four(field: Any, column: Any, row: Any) -> Any:
+    first = np.int32(row) * field.row + np.int32(column)
+    return field.data[first], field.data[first + 1], field.data[first + 2], field.data[first + 3]
+
+
 def scatter(field: Any, column: Any, row: Any, chosen: Any) -> None:
     if chosen:
         field.data[np.int32(row) * field.row + np.int32(column)] = np.float32(1)

@@ -84,3 +84,16 @@ def test_a_calm_sea_under_all_the_ground_is_no_sea():
 def test_no_sea_needs_terrain():
     with pytest.raises(RuntimeError, match="Select the terrain first"):
         bpy.ops.swashline.add_water(sea=False)
+
+
+@pytest.mark.slow
+def test_two_kilometres_of_coast_and_an_island_all_have_surf():
+    y, x = np.linspace(-700, 700, 176), np.linspace(-1000, 1000, 251)
+    shore, island = y[:, None] - 250 - 110 * np.sin(x / 260), 110 - np.hypot(x + 620, y[:, None] + 330)
+    select(grid_object(y, x, np.maximum(np.maximum(shore / 25, island / 20), -16)))
+    bpy.ops.swashline.add_water()
+    water = bpy.context.object
+    east, north, _ = (attribute(water, frame=2) + water.location)[attribute(water, "foam")[:, 0] > 0.4].T
+    by_island = np.hypot(east + 620, north + 330) < 260
+    assert np.histogram(east[~by_island], 10, (-1000, 1000))[0].min() > 20
+    assert np.histogram(np.arctan2(north + 330, east + 620)[by_island], 4, (-np.pi, np.pi))[0].min() > 20

@@ -46,7 +46,7 @@ def edited_before_opening(name, folder, edit):
 
 def test_the_first_releases_file_gets_every_current_group_and_white_water(current, tank):
     found = digests()
-    del found["Swashline Far Waves"]  # a tank has none
+    del found["Swashline Far Waves"], found["Swashline Added Waves"]  # a tank has none
     assert found.items() <= current.items()
     assert {"Swashline Depth", "Swashline Ripples", "Swashline Flecks"} <= found.keys()
     assert not offered_groups()

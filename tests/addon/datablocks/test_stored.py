@@ -93,7 +93,7 @@ def test_a_stored_job_with_no_frames_bakes_and_resumes(coast, tmp_path):
     shutil.copy(bakes.folder_of(coast) / JOB_FILE, tmp_path / "server")
     seen = []
     assert not bake(
-        Job.load(tmp_path / "server"), "cpu", seen.append, lambda: sum(one.warm_up == 1 for one in seen) > 2
+        Job.load(tmp_path / "server"), "cpu", seen.append, lambda: sum(one.seconds_left > 0 for one in seen) >= 2
     )
     seen.clear()
     assert bake(job := Job.load(tmp_path / "server"), "cpu", seen.append)

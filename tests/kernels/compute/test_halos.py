@@ -45,6 +45,7 @@ def touches(kernel, stage):
     supplied |= dict.fromkeys(
         ("gather", "scatter", "where", "varying", "sqrt", "floor", "inverse_cube_root"), lambda *_: one
     )
+    supplied |= {"gather_four": lambda *_: (one,) * 4}
     supplied |= {"at": at, "here": lambda field: at(field, 0, 0), "moved": _shifted, "anywhere": lambda _: True}
 
     @cache
