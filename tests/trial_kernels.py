@@ -27,6 +27,7 @@ from swashline.kernels.compute.language import (
     at,
     floor,
     gather,
+    gather_four,
     here,
     inverse_cube_root,
     maths,
@@ -70,6 +71,8 @@ class PrimitiveArrays(NamedTuple):
     row_table: RowTable
     table: Table
     whole: Whole
+    runs: Whole
+    fours: Pairs
     marks: Whole
     neighbours: Triples
     functions: Triples
@@ -85,6 +88,8 @@ def primitives(f: PrimitiveArrays, p: TrialParams) -> None:
     put_triple(f.neighbours, at(f.values, X, 2), at(f.values, Y, -1), at(moved(f.values, Y, 1), X, -1))
     put_triple(f.functions, sqrt(abs(value)), floor(-value * p.factor), inverse_cube_root(abs(value) + 0.001))
     tables = here(f.profile) + f.per_row * f.row_table[1] + f.table[2]
+    run = gather_four(f.runs, min(f.column, 4.0), row)
+    put_pair(f.fours, run[0] - run[1], run[2] * run[3])
     put_triple(f.lookups, gather(f.whole, row, min(f.column, 4.0)), tables, max(value, 0.0) - min(value, 1.0) / 4.0)
     rare = varying(0.0)
     if anywhere(value > 8.0):

@@ -44,8 +44,8 @@ def _upgrade_playback(water: Any, forced: Collection[Any]) -> None:
     if setup and (seabed := meshes.bed_of(water.data, layout)):
         ocean, (rows, columns) = ocean_of(setup), layout.mesh_shape
         meshes.set_fixed_attributes(water.data, seabed, ocean.shelter(setup.maps.get("wave_height")), baked=True)
-        for group, rebuild in sea_groups(water, setup, ocean, len(water.data.polygons) == (rows - 1) * (columns - 1)):
-            upgrade_from_data(group, partial(rebuild, group), forced)
+        for found in sea_groups(water, setup, ocean, len(water.data.polygons) == (rows - 1) * (columns - 1)):
+            upgrade_from_data(found.group, found.rebuild, forced)
     if node := named_node(modifier_tree(water), PLAYBACK):
         upgrade_from_data(node.node_tree, lambda: set_playback(water, sequence), forced)
     if settings.wet_group:

@@ -1,8 +1,9 @@
 """Keeps a water's mesh, nodes and children in step with its setup and settings."""
 
+import hashlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -17,6 +18,7 @@ from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, FOLLOWING, FULL, PLAYBACK
 from ..nodes.playback import BakedSequence, build_playback
 from ..nodes.sea_state import NodeSea
 from ..nodes.spray import build_spray
+from ..nodes.stamps import this_build
 from ..nodes.white_water import HURRIED
 from ..reading.read_scene import SceneReading
 from ..settings.properties import why_read_only
@@ -24,6 +26,8 @@ from ..settings.table import DETAIL_LEVELS
 from . import children, meshes, wet_ground
 from .floats import add_helpers
 from .water_object import material_of, modifier_tree, named_node, sequence_of
+
+BUILT_FROM = "swashline_built_from"
 
 
 def set_playback(water: Any, sequence: BakedSequence | None) -> None:
@@ -41,21 +45,41 @@ def stop_playback(water: Any) -> None:
         build_spray(modifier_tree(spray), material_of(spray), None, 0, 0)
 
 
-def sea_groups(water: Any, setup: Setup, ocean: Ocean, has_sea: bool) -> list[tuple[Any, Callable[[Any], None]]]:
-    """The groups that are built from a water's sea and grid, each with what builds it."""
+class SeaGroup(NamedTuple):
+    group: Any
+    build: Callable[[Any], None]
+    source: Any  # all that it is built from
+
+    def rebuild(self) -> None:
+        self.build(self.group)
+
+    def refresh(self) -> None:
+        """Most edits leave it as it is, and building takes a while."""
+        digest = hashlib.sha256(repr((self.source, this_build())).encode()).hexdigest()[:16]
+        if self.group.get(BUILT_FROM) != digest:
+            self.rebuild()
+            self.group[BUILT_FROM] = digest
+
+
+def sea_groups(water: Any, setup: Setup, ocean: Ocean, has_sea: bool) -> list[SeaGroup]:
+    """The groups that are built from a water's sea and grid."""
     sea, tree, material = NodeSea(setup, ocean, Cascades(ocean)), modifier_tree(water), material_of(water)
+    plan, live = plan_for(setup, has_sea), not water.swashline.bake.frames
 
     def far_waves(group: Any) -> None:
         build_far_waves(group, sea)
         water_material.link_far_waves(material)
 
-    camera_mesh = partial(build_camera_mesh, plan=plan_for(setup, has_sea), live=not water.swashline.bake.frames)
-    nodes = (
-        (named_node(material and material.node_tree, water_material.FAR_WAVES), far_waves),
-        (named_node(tree, CAMERA_MESH), camera_mesh),
-        (named_node(tree, ADDED_WAVES), partial(build_added_waves, sea=sea)),
+    nodes: Any = (
+        (named_node(material and material.node_tree, water_material.FAR_WAVES), far_waves, sea.source),
+        (
+            named_node(tree, CAMERA_MESH),
+            partial(build_camera_mesh, plan=plan, live=live),
+            (plan, plan.layout.rings, live),
+        ),
+        (named_node(tree, ADDED_WAVES), partial(build_added_waves, sea=sea), (sea.source, plan.layout.mesh_shape)),
     )
-    return [(node.node_tree, build) for node, build in nodes if node]  # type: ignore[misc]
+    return [SeaGroup(node.node_tree, build, source) for node, build, source in nodes if node]
 
 
 def _scale_shores(water: Any) -> None:
@@ -69,8 +93,8 @@ def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     """What makes and removes data blocks. A library's water keeps those that it was saved with."""
     setup = reading.setup
     set_playback(water, sequence_of(water))
-    for group, rebuild in sea_groups(water, setup, ocean, reading.has_sea):
-        rebuild(group)
+    for group in sea_groups(water, setup, ocean, reading.has_sea):
+        group.refresh()
     children.sync_seabed(water, reading.surroundings)
     _scale_shores(water)
     children.sync_spray(water, setup.drops, setup.fps)

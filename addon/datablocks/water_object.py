@@ -98,4 +98,4 @@ def baked_setup(water: Any) -> Setup | None:
         return Job.load(folder_of(water) or Path()).setup
     except InputError:
         seabed, scale = meshes.bed_of(water.data, baked_layout(water)), np.array([water.swashline.scale])
-        return seabed and Setup(seabed, SeaState(0.0), mode="INSTANT", controls={"scale": scale})
+        return Setup(seabed, SeaState(0.0), mode="INSTANT", controls={"scale": scale}) if seabed else None

@@ -100,6 +100,7 @@ class Tree:
 
     def _new(self, kind: str) -> Any:
         node = self.tree.nodes.new(kind)
+        node.parent = self._frame
         self._sections[self._frame].append(node)
         return node
 

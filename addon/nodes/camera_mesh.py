@@ -14,7 +14,7 @@ from ...kernels.surface.lattice import (
     spacing_for_eye,
     spacing_in_zone,
 )
-from ...sim.surface.lattice import Plan, lookup_tables
+from ...sim.surface.lattice import SPARE_PATCH, Plan, lookup_tables
 from ...sim.surface.view import STEP
 from .builder import FLAT, Tree, Wire
 from .far_waves import NO_WAVES
@@ -72,6 +72,13 @@ def _patches(tree: Tree, plan: Plan, eye: Eye, fine: Any) -> Wire:
     return _repeated(tree, plan.most_splits, four, split)
 
 
+def _with_spares(tree: Tree, patches: Wire) -> Wire:
+    """EEVEE's motion blur pairs up the vertices of meshes that have as many. Other patches get another count."""
+    luck = tree.node("ShaderNodeTexWhiteNoise", tree.node("GeometryNodeInputPosition"))
+    total = tree.node("GeometryNodeAttributeStatistic", patches, Attribute=tree.math("FLOOR", luck * 64))["Sum"]
+    return tree.join(patches, tree.node("GeometryNodePoints", tree.math("FLOORED_MODULO", total, 64), SPARE_PATCH))
+
+
 def _eye(tree: Tree) -> Eye:
     place, ahead = tree.input("Eye", "Vector"), tree.input("Ahead", "Vector")
     numbers: Any = *place.xyz(), *ahead.xyz(), tree.input("Wideness"), tree.input("All Round")
@@ -90,7 +97,8 @@ def build_camera_mesh(group: Any, plan: Plan | None, live: bool = True) -> None:
         fine: Any = Fineness(*(tree.mix(float(one), float(other), viewport) for one, other in pairs))  # type: ignore[arg-type]
     with tree.section("Patches"):
         position = tree.node("GeometryNodeInputPosition")
-        points = tree.capture(_patches(tree, plan, eye, fine), Patch=position)
+        points = _patches(tree, plan, eye, fine)
+        points = tree.capture(tree.switch(viewport, _with_spares(tree, points), points), Patch=position)
         square = tree.node("GeometryNodeMeshGrid", fine.quads, fine.quads, fine.quads + 1, fine.quads + 1)
         square = tree.node(
             "GeometryNodeSetShadeSmooth", tree.node("GeometryNodeSetMaterial", square, Material=material)

@@ -14,7 +14,7 @@ from .sea_state import NodeSea, afloat
 from .shared import shared
 from .tracing import traced
 
-SAMPLE_ANGLE = 1 / 5000  # a pixel's samples average waves that are somewhat finer than it is
+SAMPLE_ANGLE = 1 / 3500  # a pixel's samples average waves that are somewhat finer than it is
 NO_WAVES = WaveSums(*[0.0] * len(WaveSums._fields))
 
 _site = traced(site_of, "Swashline Shaded Site", "ShaderNodeTree")

@@ -40,8 +40,8 @@ def index_along(tree: Tree, grid: Wire, axis: Any, number: int, place: Wire) -> 
     """The fractional column, for number 0, or row."""
     index, entry = _along_axis(tree, axis, place)
     table, below = tree.attribute("lookup", "FLOAT_VECTOR"), tree.math("FLOOR", entry)
-    ends = (at_vertex(tree, grid, table, below + step).xyz()[number] for step in (0, 1))
-    return index + tree.mix(*ends, entry - below)
+    low, high = (at_vertex(tree, grid, table, at).xyz()[number] for at in (below, below + 1))
+    return index + tree.mix(low, high, entry - below)
 
 
 @shared("Swashline Bed")

@@ -17,7 +17,7 @@ def lay_out(tree: Any, sections: dict[Any, list[Any]]) -> None:
     for link in tree.links:
         users[link.from_node].append(link.to_node)
         used.add(link.from_socket)
-    left = 0
+    left, places = 0, {}
     for frame, nodes in sections.items():
         if frame and not nodes:
             tree.nodes.remove(frame)
@@ -33,8 +33,9 @@ def lay_out(tree: Any, sections: dict[Any, list[Any]]) -> None:
             ):
                 for socket in node.outputs:
                     socket.hide = socket not in used
-            node.location, node.parent = (left + pitch * (last - steps[node]), -heights[steps[node]]), frame
+            places[node] = left + pitch * (last - steps[node]), -heights[steps[node]]
             heights[steps[node]] += _height(node)
         left += pitch * (last + 2)
-    for node in tree.nodes:
-        node.select = False
+    # All at once, since each assignment would have Blender go over the whole tree.
+    tree.nodes.foreach_set("location", [part for node in tree.nodes for part in places.get(node, (0, 0))])
+    tree.nodes.foreach_set("select", [False] * len(tree.nodes))

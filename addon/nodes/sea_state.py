@@ -19,6 +19,15 @@ class NodeSea(NamedTuple):
     ocean: Ocean
     cascades: Cascades
 
+    @property
+    def source(self) -> Any:
+        """Plain values, which differ whenever the nodes would."""
+        setup, cascades = self.setup, self.cascades
+        scales = setup.controls.get("wave_scale", np.ones(1)).tolist()
+        clocks = [setup.clock_at(frame) for frame in np.linspace(0, len(scales) - 1, MOST_POINTS)]
+        listed = self.ocean.wavenumber.tolist(), self.ocean.waves.omega.tolist()
+        return self.ocean.sea, listed, cascades.shaping, cascades.ripples, cascades.wind, scales, clocks
+
     def wind(self, tree: Tree, clock: Wire) -> Wind:
         """A keyframed wave height becomes a curve, which plays without the extension."""
         scales = self.setup.controls.get("wave_scale", np.ones(1))

@@ -78,7 +78,7 @@ def _math(operation: str, *parts: Any) -> Term:
 def _tile_at(_: None, u: Any, v: Any) -> TileWave:
     texel = Term(tile_lookup, u, v)
     colour, alpha = Term(lambda _, found: found.xyz()[0], texel), Term(lambda _, found: found["Alpha"], texel)
-    return TileWave(*(Term(lambda tree, parts, n=n: parts[n], colour) for n in range(3)), alpha)  # type: ignore[call-arg]
+    return TileWave._make([*(Term(lambda _, parts, n=n: parts[n], colour) for n in range(3)), alpha])
 
 
 # Blender has single nodes for these.

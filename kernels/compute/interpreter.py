@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .language import Function
 
-
-def interpreter(supplied: Mapping[str, Any]) -> Callable[[Function], Function]:
+def interpreter(supplied: Mapping[str, Any]) -> Callable[[Any], Callable[..., Any]]:
     """In a function and all that it calls, `supplied` replaces primitives, built-ins or other functions by name."""
 
     @cache

@@ -163,18 +163,18 @@ def with_cascade(s: WaveSums, c: Cascade, wave: TileWave, weight: float) -> Wave
 
 @maths
 def held_share(c: Cascade, dx: float, dy: float) -> float:
-    return resolved(c.reach_x, dx) * resolved(c.reach_y, dy)
+    return resolved(max(c.reach_x * dx, c.reach_y * dy), 1.0)
 
 
 @maths
 def added_share(c: Cascade, site: Site) -> tuple[float, float]:
     """The weight of what the grid lacks and the site can show, and the mean square slope that is then left out."""
     held, gain = held_share(c, site.dx, site.dy), mix(site.chop_gain, site.swell_gain, c.is_swell)
-    held = held * mix(1.0, held, c.is_swell)  # unrelated waves add by their energy
-    added = max(resolved(c.turns, site.finest) - held, 0.0)
+    shown = max(resolved(c.turns, site.finest), held)
+    added = (shown - held) * (1.0 + held * c.is_swell)  # unrelated waves add by their energy
     steepness, spread = c.deviation * TURN * c.turns, ACROSS * c.narrowing
     square_slope = steepness * steepness * (ALONG * ALONG + spread * spread)
-    return gain * added, gain * gain * (1.0 - (held + added) * (held + added)) * square_slope
+    return gain * added, gain * gain * (1.0 - shown * shown) * square_slope
 
 
 @maths

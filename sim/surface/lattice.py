@@ -28,6 +28,7 @@ FOR_RENDERS = Fineness(quads=8, finest=0.035, near=0.012, sharp=0.002, overview=
 FOR_VIEWPORTS = Fineness(quads=4, finest=0.2, near=0.09, sharp=0.024, overview=70)
 FAR = 500.0
 MOST_ENTRIES = 1024
+SPARE_PATCH = (-1e9, -1e9, 1.0)  # it shrinks into a corner
 QUARTERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 
 
@@ -86,7 +87,8 @@ class Plan(NamedTuple):
 def _levels(setup: Setup) -> tuple[float, float]:
     """The lowest and the highest that the surface can be."""
     layout, tides = setup.seabed.layout, setup.controls.get("tide", np.zeros(1))
-    low, high = tides.min() - setup.sea.size, tides.max() + setup.sea.size
+    size = 2.0 ** math.ceil(math.log2(setup.sea.size + 1e-3))  # rounded, so that few edits change the plan
+    low, high = tides.min() - size, tides.max() + size
     if setup.with_role("SOURCE") or setup.with_role("VOLUME") or np.any(setup.controls.get("rain", 0)):
         tops = [body.placed(0)[:, 2].max() for body in setup.with_role("VOLUME")]
         high = max(high, setup.seabed.heights[layout.domain].max(), *tops)
@@ -101,7 +103,7 @@ def _coast(layout: MeshLayout) -> list[Zone]:
         even = np.flatnonzero(np.isclose(gaps[1:], gaps[:-1]))
         ends += [float(line[even.min(initial=middle)]), float(line[even.max(initial=middle - 2) + 2])]
         cells.append(float(gaps[even].max(initial=0)))
-    return [Zone(*ends, max(cells))] if max(cells) > 1.5 * layout.cell else []  # type: ignore[call-arg]
+    return [Zone._make([*ends, max(cells)])] if max(cells) > 1.5 * layout.cell else []
 
 
 def plan_for(setup: Setup, to_horizon: bool) -> Plan:
@@ -117,5 +119,5 @@ def plan_for(setup: Setup, to_horizon: bool) -> Plan:
 
     y, x = (float(line[(part.start + part.stop) // 2]) for line, part in zip(layout.axes, layout.domain, strict=True))
     water = bounds(max(layout.mesh_shape) if to_horizon else 1)
-    lattice = Lattice(x, y, layout.cell, *water, (low + high) / 2, (high - low) / 2, FAR * scale)  # type: ignore[call-arg]
-    return Plan(layout, lattice, [Zone(*bounds(0), layout.cell), *_coast(layout)], scale)  # type: ignore[call-arg]
+    lattice = Lattice._make([x, y, layout.cell, *water, (low + high) / 2, (high - low) / 2, FAR * scale])
+    return Plan(layout, lattice, [Zone._make([*bounds(0), layout.cell]), *_coast(layout)], scale)

@@ -53,16 +53,15 @@ def _afloat(frame: Frame, unheld: Unheld, found: NDArray[Any]) -> Afloat:
         for index, line in zip((column, row), lines, strict=True)
     )
     depth, shelter = found["level"] - unheld.seabed.heights[nearest], np.broadcast_to(unheld.shelter, layout.mesh_shape)
-    return Afloat(x, y, 0.0, dx, dy, depth, frame.foam[nearest], shelter[nearest])  # type: ignore[arg-type]
+    return Afloat(x, y, 0.0, dx, dy, depth, frame.foam[nearest], shelter[nearest])
 
 
 def probed(frame: Frame, layout: MeshLayout, points: Array, unheld: Unheld | None = None) -> NDArray[Any]:
     """A `PROBED` record for each point, with the ground left at zero."""
     found = _on_grid(frame, layout, points)
-    ends = [(part.start, part.stop - 1) for part in layout.domain]
-    if not unheld or (
-        unheld.finest >= layout.cell and (found["index"] == found["index"].clip(*zip(*ends, strict=True))).all()
-    ):
+    first, last = np.transpose([(part.start, part.stop - 1) for part in layout.domain])
+    inside = ((first <= found["index"]) & (found["index"] <= last)).all()
+    if not unheld or (inside and unheld.finest >= layout.cell):
         return found
     table, count = unheld.table.ravel(), len(unheld.table) - 1
     for left in reversed(range(ROUNDS)):

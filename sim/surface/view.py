@@ -12,7 +12,7 @@ from ...kernels.surface.lattice import Eye
 from ...kernels.surface.view import PATCHES_A_ROW, ViewParams, finish_vertices, place_vertices, sample_attribute
 from ..core.arrays import spacing_of
 from .frame import ATTRIBUTES, MESH_NAMES
-from .lattice import Plan, lookup_tables
+from .lattice import SPARE_PATCH, Plan, lookup_tables
 from .surface import Surface
 
 SPARE = 1.07  # Blender takes long to rebuild a mesh, so it has more patches than it needs
@@ -84,7 +84,7 @@ class View:
         patches = self.plan.patches(eye, self.fineness)
         if not self.patches / SPARE**3 < len(patches) <= self.patches:
             self._make_room(len(patches))
-        spare = np.broadcast_to((-1e9, -1e9, 1.0), (self.patches - len(patches), 3))  # they shrink into a corner
+        spare = np.broadcast_to(SPARE_PATCH, (self.patches - len(patches), 3))
         self._patches.set(np.concatenate([patches, spare]))
         self._numbers.set(self._numbers_for(eye))
         self._grid.run(place_vertices, self._place)

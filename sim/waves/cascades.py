@@ -90,7 +90,9 @@ class Cascades:
         found = []
         for length, variance in zip(chosen, _shares(chosen, lengths) @ variances, strict=True):
             narrowing = max(spread * max(ocean.swell.length / length, 1) ** 0.25 / SPREAD, 0.1)
-            reach_x, reach_y = (math.hypot(part, spread) / length for part in (np.cos(direction), np.sin(direction)))
+            reach_x, reach_y = (
+                min(math.hypot(part, spread), 1) / length for part in (np.cos(direction), np.sin(direction))
+            )
             cascade = self._moving(length, direction, math.sqrt(variance), min(narrowing, 1.5))
             found.append(cascade._replace(sway=ocean.sea.choppiness, reach_x=reach_x, reach_y=reach_y, is_swell=1.0))
         return found
@@ -119,22 +121,9 @@ class Cascades:
         frequency = self._looping(omega / (2 * math.pi) + tile().carrier * (current.real / tile_length - rate_u))
         start_u, start_v, phase = np.random.default_rng([int(ocean.sea.seed), self._made]).random(3)
         self._made += 1
-        heading = math.cos(direction), math.sin(direction)
-        numbers = (
-            *heading,
-            1 / length,
-            narrowing,
-            deviation,
-            omega,
-            0,
-            start_u,
-            start_v,
-            rate_u,
-            rate_v,
-            phase,
-            frequency,
-        )
-        return Cascade(*map(float, numbers), UNHELD, UNHELD, 0.0)
+        shape = math.cos(direction), math.sin(direction), 1 / length, narrowing, deviation, omega, 0
+        motion = start_u, start_v, rate_u, rate_v, phase, frequency
+        return Cascade._make(map(float, (*shape, *motion, UNHELD, UNHELD, 0)))
 
     def _wind(self, longest: float, speed: float) -> Wind:
         ocean, size = self._ocean, self._size

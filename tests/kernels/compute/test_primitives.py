@@ -13,9 +13,10 @@ def test_primitives_agree_with_numpy(device, shape):
     values = (np.round(chance.uniform(-9, 9, shape) * 64) / 64).astype(np.float32)  # exact as half floats
     (rows, columns), (row, column) = shape, np.indices(shape)
     profile, per_row, by_row, whole = (chance.random(size) for size in (columns, rows, (rows, 3), (5, rows)))
-    widths = {"neighbours": 3, "functions": 3, "lookups": 3, "choices": 2, "halves": 2, "indices": 1}
+    widths = {"neighbours": 3, "functions": 3, "lookups": 3, "choices": 2, "halves": 2, "indices": 1, "fours": 2}
+    runs = chance.integers(-99, 99, (rows, 8))
     out = {name: OutputField(grid.device, shape, width) for name, width in widths.items()}
-    tables = {"row_table": by_row, "table": [1, 2, 3], "whole": whole, "marks": 0 * whole}
+    tables = {"row_table": by_row, "table": [1, 2, 3], "whole": whole, "marks": 0 * whole, "runs": runs}
     inputs = {name: DeviceTable(grid.device, table) for name, table in tables.items()}
     inputs |= dict(
         values=GridField(grid, values, -20.0), profile=MapField(grid, profile), per_row=RowField(grid, per_row)
@@ -31,6 +32,8 @@ def test_primitives_agree_with_numpy(device, shape):
     assert found["lookups"] == pytest.approx(
         np.array([*lookups, np.maximum(values, 0) - np.minimum(values, 1) / 4]), rel=1e-6
     )
+    run = [runs[row, np.minimum(column, 4) + part] for part in range(4)]
+    assert np.array_equal(found["fours"], [run[0] - run[1], run[2] * run[3]])
     chosen = (values > -1) & ((values <= 2) | (values >= 5))
     assert np.array_equal(found["choices"], [np.where(chosen, values, 7), np.where(values > 8, values, 0)])
     halves = np.ascontiguousarray(out["halves"].get()).view(np.float16)

@@ -74,10 +74,11 @@ def test_storm_on_a_beach_never_folds(device, mode):
 
 def test_whitecaps_lie_where_the_jacobian_is_low():
     setup = setup_for(np.full((200, 200), -60.0), 0.5, SeaState(0.5, 9, wind=wind_sea(14, 0, 2e4)), mode="INSTANT")
-    frame, inside = Timeline(setup, "cpu").snapshot(5).frame, setup.seabed.layout.domain
-    white = frame.foam[inside] > 0.5
-    assert 0.005 < (frame.foam[inside] > 0.1).mean() < 0.2
-    assert frame.jacobian[inside][white].mean() < 1 - frame.jacobian[inside].std()
+    timeline, inside = Timeline(setup, "cpu"), setup.seabed.layout.domain
+    frames = (timeline.snapshot(index).frame for index in range(0, 2000, 100))
+    foam, jacobian = np.stack([np.array([frame.foam[inside], frame.jacobian[inside]]) for frame in frames], 1)
+    assert 0.005 < (foam > 0.1).mean() < 0.2
+    assert jacobian[foam > 0.5].mean() < 1 - jacobian.std()
 
 
 def test_whitecaps_keep_their_size_in_finer_cells():

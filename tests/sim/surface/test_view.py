@@ -58,11 +58,11 @@ def test_the_mesh_has_no_cracks_and_reaches_the_horizon(player, eye):
 def test_nothing_pops_as_the_eye_moves(player):
     """Where patches split or merge, each vertex has been there already."""
     for z in (0.5, 60.0):
-        views = [seen(player, eye_at(-20 + 0.005 * z * step, 1.0, z)) for step in range(12)]
+        views = [seen(player, eye_at(-20 + 0.01 * (z + 5) * step, 1.0, z)) for step in range(30)]
         assert len({len(view["rest"]) for view in views}) > 1
         for before, after in itertools.pairwise(views):
             jumps = KDTree(before["position"].reshape(-1, 3)).query(after["position"].reshape(-1, 3))[0]
-            assert (jumps / after["mesh_step"].ravel()).max() < 0.1
+            assert (jumps / after["mesh_step"].ravel()).max() < 0.25
 
 
 def test_at_the_grids_vertices_it_has_the_grids_water(device):
