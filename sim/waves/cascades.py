@@ -39,6 +39,11 @@ def _shares(lengths: Array, of: Array) -> Array:
     return np.array([np.interp(-np.log(of), -np.log(lengths), row) for row in np.eye(len(lengths))])
 
 
+def _breaker(lengths: Array, slopes: Array, peak: float) -> int:
+    """Whitecaps come from steep waves that are well short of the peak's length."""
+    return int(np.where(slopes >= 0.5 * np.median(slopes), abs(np.log(lengths / (0.4 * peak))), np.inf).argmin())
+
+
 class Cascades:
     """`chop` is held by the grid where that is fine enough, and `swell` stands in for the long waves where it is
     not. `ripples` are only ever shaded. Heights are those at a wave scale of 1."""
@@ -71,7 +76,7 @@ class Cascades:
         self.chop, self.ripples = made[: len(chop)], made[len(chop) :]
         self.swell = self._swell(lengths[long], variances[long]) if long.any() and not sea.waves else []
         peak = ocean.gravity * (sea.wind or sea).period ** 2 / (2 * np.pi)
-        self.breaker = int(abs(np.log(chop / (0.4 * peak))).argmin()) if len(chop) else -1
+        self.breaker = _breaker(chop, slopes[: len(chop)], peak) if len(chop) else -1
         self.wind = self._wind(chop[0] if len(chop) else 10 * size, speed)
 
     def _chop_lengths(self, lengths: Array, variances: Array, windy: bool) -> Array:

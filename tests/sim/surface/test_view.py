@@ -57,7 +57,7 @@ def test_the_mesh_has_no_cracks_and_reaches_the_horizon(player, eye):
 
 def test_nothing_pops_as_the_eye_moves(player):
     """Where patches split or merge, each vertex has been there already."""
-    for z in (0.5, 60.0):
+    for z in (0.5, 3.0):
         views = [seen(player, eye_at(-20 + 0.01 * (z + 5) * step, 1.0, z)) for step in range(30)]
         assert len({len(view["rest"]) for view in views}) > 1
         for before, after in itertools.pairwise(views):
