@@ -37,6 +37,7 @@ SHOTS = {
     "under-water": Shot("Calm Lagoon", 30, ((-21, 73, -1.9), (-31, 85, 1.2)), 14),
     "boat": Shot("Calm Lagoon", 240, ((58, 90, 12), (32, 108, 0)), 32),
     "river": Shot("Beach Break", 1, ((-44, -13, 9), (2, 1, 0)), 35),
+    "open-sea": Shot("", 30, ((0, 0, 5), (0, 30, 0))),
     "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),
     "surf": Shot("Beach Break", 40, frames=64),
 }
@@ -94,19 +95,34 @@ def add_river():
     bpy.ops.mesh.primitive_cube_add(size=4, location=(75, 5 * np.sin(75 / 13), 5))
     bpy.ops.swashline.add_bodies(role="SOURCE")
     bpy.context.object.swashline_body.rate, water.swashline.warm_up = 9, 130
+    add_light_and_camera("Khronos PBR Neutral", -0.2)
+    return water
+
+
+def add_open_sea():
+    bpy.ops.swashline.add_water()
+    water = bpy.context.object
+    water.swashline.wind_sea, water.swashline.wind_speed, water.swashline.wind_fetch = "SPEED", 9, 40
+    add_light_and_camera("AgX", 0)
+    bpy.data.objects["Sun"].rotation_euler = np.radians((65, 0, 170))
+    return water
+
+
+def add_light_and_camera(view_transform, exposure):
     demo.light(bpy.context)
     scene = bpy.context.scene
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+    scene.camera.data.clip_end = 5e4
     scene.collection.objects.link(scene.camera)
-    scene.view_settings.view_transform, scene.view_settings.exposure = "Khronos PBR Neutral", -0.2
-    return water
+    scene.view_settings.view_transform, scene.view_settings.exposure = view_transform, exposure
 
 
 def render(name, shot, options):
     bpy.ops.wm.read_homefile(use_empty=True)
-    water = add_river() if name == "river" else demo.add_demo(bpy.context)
+    water = {"river": add_river, "open-sea": add_open_sea}.get(name, lambda: demo.add_demo(bpy.context))()
     scene = bpy.context.scene
-    bpy.ops.swashline.apply_preset(name=shot.preset)
+    if shot.preset:
+        bpy.ops.swashline.apply_preset(name=shot.preset)
     if name == "river":
         water.swashline.foam_life = 1.5
     water.swashline.under_water = shot.view[0][2] < 0

@@ -60,6 +60,7 @@ def test_a_new_water_follows_the_camera_and_is_full_without_one(scene, camera):
     assert len(attribute(water, frame=1)) == np.prod(player.timeline.setup.seabed.layout.mesh_shape)
 
 
+@pytest.mark.slow
 def test_kernels_and_nodes_make_the_same_mesh_live_and_baked(scene, camera, tmp_path):
     water, names = (
         add_water(cache_dir=str(tmp_path)),
@@ -124,6 +125,7 @@ def test_a_render_is_fine_at_the_lens_and_is_what_sample_water_finds(scene, came
     assert sample_water(water, points).height == pytest.approx(hits, abs=0.006)
 
 
+@pytest.mark.slow
 def test_solid_view_shows_foam_above_the_water(scene, camera):
     water = add_water(wave_height=1.2)
     sheet = water.swashline.white_water_object

@@ -8,6 +8,7 @@ from blender_scenes import (
     render,
     stage,
 )
+from swashline.addon.authoring import demo
 from swashline.addon.runtime import playback
 
 
@@ -58,3 +59,14 @@ def test_eevee_draws_water_and_foam(eevee, scene, tmp_path):
     water.hide_render = True
     dry = render(scene, 3, tmp_path)
     assert (wet[..., 2] - wet[..., 0]).mean() > (dry[..., 2] - dry[..., 0]).mean() + 10
+
+
+@pytest.mark.slow
+def test_eevee_has_no_dark_band_where_the_seabed_leaves_the_screen(eevee, scene, tmp_path):
+    stage(scene, "EEVEE")
+    scene.world, scene.eevee.use_raytracing = None, True
+    scene.eevee.ray_tracing_options.resolution_scale = "1"
+    water = add_water(wave_height=0.0, render_detail="FULL")
+    demo.aim(scene.camera, (10, 0, water.location.z + 2), (4, 0, water.location.z))
+    rows = render(scene, 1, tmp_path).mean(axis=(1, 2))
+    assert rows[-5:].min() > 0.8 * rows[20:25].mean() > 30
