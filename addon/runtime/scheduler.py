@@ -13,7 +13,7 @@ from ..reading.visibility import is_enabled, waters_in
 from ..settings.properties import why_read_only
 from . import playback, precompile, upkeep, viewing
 from .change_detection import evaluate_edits, note_frame, reread
-from .sessions import on_main_thread, rendering, session_of
+from .sessions import on_main_thread, rendering, session_of, sessions
 from .start_up import under_way
 
 SETTLING = 0.35  # seconds without an edit before the water is simulated again
@@ -73,15 +73,17 @@ def follow_eyes(scene: Any) -> None:
 
 def watch_viewports() -> float:
     """Blender tells no one when a view moves or starts to show materials, or when scrubbing ends."""
-    scene = bpy.context.scene
-    if not (rendering or bpy.app.is_job_running("RENDER")):
-        for water in in_use(scene, waters_in(scene), for_render=False):
-            session = session_of(water)
-            if session.shown is not None and not session.wetted and viewing.shows_materials():
-                playback.show_now(water, scene, wait=False)
-            else:
-                viewing.follow(water, scene)
-    return WATCHING
+    scene, started = bpy.context.scene, time.perf_counter()
+    idle = sessions and not (rendering or bpy.app.is_job_running("RENDER"))
+    waters = in_use(scene, waters_in(scene), for_render=False) if idle else []
+    searched = time.perf_counter() - started
+    for water in waters:
+        session = session_of(water)
+        behind = session.following != viewing.follows(water, scene) or session.wetted < viewing.shows_materials()
+        if session.shown is not None and behind:
+            playback.show(water, scene, wait=False)
+        viewing.follow(water, scene)
+    return max(WATCHING, 50 * searched)  # a huge scene is looked at less often
 
 
 def _is_mid_gesture() -> bool:

@@ -32,7 +32,7 @@ print(time.perf_counter() - start, flush=True)
 os._exit(0)
 """
 _PEBBLES = """
-import os, resource, sys, time, bpy, swashline
+import os, re, sys, time, bpy, swashline
 swashline.register()
 bpy.ops.wm.read_homefile(use_empty=True)
 bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=5, radius=0.15, location=(0, 0, -100))
@@ -43,7 +43,8 @@ hair.type, hair.count, hair.render_type, hair.instance_object = "HAIR", int(sys.
 hair.hair_length = hair.particle_size = 1
 start = time.perf_counter()
 bpy.ops.swashline.add_water()
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, flush=True)
+peak = re.search(r"VmHWM:(.*)kB", open("/proc/self/status").read())[1]  # getrusage would count the parent's
+print(time.perf_counter() - start, int(peak) / 1e3, flush=True)
 os._exit(0)
 """
 
