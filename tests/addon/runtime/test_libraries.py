@@ -53,13 +53,20 @@ def instanced(path):
     holder.instance_type, holder.instance_collection = "COLLECTION", load(path, "collections", "Set")
 
 
+def overridden(path):
+    """Blender 5.3 overrides only a collection that is in the scene."""
+    scene, linked = bpy.context.scene, load(path, "collections", "Set")
+    scene.collection.children.link(linked)
+    assert linked.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    if linked in scene.collection.children.values():
+        scene.collection.children.unlink(linked)
+
+
 WAYS = {
     "collection": lambda path: bpy.context.scene.collection.children.link(load(path, "collections", "Set")),
     "instance": instanced,
     "object": lambda path: bpy.context.scene.collection.objects.link(load(path, "objects", "Water")),
-    "override": lambda path: load(path, "collections", "Set").override_hierarchy_create(
-        bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
-    ),
+    "override": overridden,
 }
 
 
