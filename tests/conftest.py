@@ -14,6 +14,7 @@ settings.register_profile(
     "quick", max_examples=25, deadline=None, derandomize=True, database=None, phases=[Phase.generate]
 )
 settings.load_profile("quick")
+LEFT_OUT = ("slow", "thorough")
 HAS_BPY = bool(importlib.util.find_spec("bpy"))
 collect_ignore = [] if HAS_BPY else ["addon"]
 
@@ -27,7 +28,7 @@ def pytest_report_header():
 
 
 def pytest_collection_modifyitems(config, items):
-    slow = [] if config.getoption("--slow") else [item for item in items if item.get_closest_marker("slow")]
+    slow = [] if config.getoption("--slow") else [item for item in items if any(map(item.get_closest_marker, LEFT_OUT))]
     config.hook.pytest_deselected(items=slow)
     items[:] = [item for item in items if item not in slow]
 

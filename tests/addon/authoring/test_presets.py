@@ -9,6 +9,8 @@ from swashline.addon.reading.read_scene import read_scene
 from swashline.addon.settings import table
 from swashline.sim.core.versions import PRESET
 
+pytestmark = pytest.mark.thorough
+
 
 def test_presets_apply_and_save(scene):
     water = add_water()

@@ -6,6 +6,8 @@ from swashline.addon.datablocks.water_object import folder_of
 from swashline.addon.nodes.wet_ground import wet_nodes
 from swashline.addon.runtime import playback
 
+pytestmark = pytest.mark.thorough
+
 
 def test_floats_live_baked_and_freed(scene, tmp_path):
     water, boat = add_water(cache_dir=str(tmp_path)), cube(1.5, (-20, 0, 2))

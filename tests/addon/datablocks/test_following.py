@@ -3,6 +3,8 @@ import pytest
 from blender_scenes import add_water, afloat, box, collection, keyed
 from swashline.addon.datablocks.following import USUAL
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def water(scene):

@@ -14,6 +14,8 @@ from swashline.addon.nodes import stamps
 from swashline.addon.nodes.digests import digest
 from swashline.addon.nodes.rewiring import group_nodes
 
+pytestmark = pytest.mark.thorough
+
 EDITED = "Swashline Color by Depth"
 
 

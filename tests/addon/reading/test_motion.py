@@ -22,6 +22,8 @@ from swashline.addon.reading.animation import all_curves
 from swashline.addon.reading.read_scene import read_scene
 from swashline.addon.runtime.sessions import session_of
 
+pytestmark = pytest.mark.thorough
+
 FRAMES = range(1, 13)
 
 

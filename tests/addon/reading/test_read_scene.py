@@ -7,6 +7,8 @@ from swashline.addon import sample_water
 from swashline.addon.reading.read_scene import read_scene
 from swashline.addon.runtime.sessions import session_of
 
+pytestmark = pytest.mark.thorough
+
 
 def _unapplied(terrain, matrix):
     terrain.data.transform(matrix.inverted())

@@ -9,6 +9,8 @@ from blender_scenes import add_water, attribute, box, collection, keyed, linked_
 from swashline.addon.authoring.create import set_terrain
 from swashline.addon.reading.read_scene import read_scene
 
+pytestmark = pytest.mark.thorough
+
 
 def bed(water):
     seabed = read_scene(water, bpy.context.scene).setup.seabed

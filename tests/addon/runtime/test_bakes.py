@@ -23,6 +23,8 @@ from swashline.addon.settings.properties import is_water
 from swashline.sim.bake.bake import bake as bake_job
 from swashline.sim.core.devices import why_no_gpu
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.mark.slow
 def test_baking_and_freeing_print_progress_and_no_alarm(tmp_path):

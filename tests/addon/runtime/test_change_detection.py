@@ -29,6 +29,8 @@ from swashline.addon.reading.render_graph import as_rendered
 from swashline.addon.runtime import playback
 from swashline.addon.runtime.sessions import session_of
 
+pytestmark = pytest.mark.thorough
+
 
 def named(name):
     return bpy.data.objects[name]

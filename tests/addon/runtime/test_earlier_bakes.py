@@ -8,6 +8,8 @@ from swashline.addon.datablocks.water_object import folder_of
 from swashline.addon.runtime import playback, saving
 from swashline.addon.runtime.earlier_bakes import earlier_bakes, what_differs
 
+pytestmark = pytest.mark.thorough
+
 
 @pytest.fixture
 def rebaked(tmp_path):

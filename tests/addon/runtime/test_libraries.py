@@ -8,6 +8,8 @@ from swashline.addon import sample_water
 from swashline.addon.runtime.sessions import session_of
 from swashline.addon.settings.properties import is_water
 
+pytestmark = pytest.mark.thorough
+
 
 def drawn(frame):
     """The vertices of each kind of object that the scene shows, in world space."""

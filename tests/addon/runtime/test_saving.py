@@ -22,6 +22,8 @@ from swashline.addon.runtime.earlier_bakes import earlier_bakes
 from swashline.sim.bake.bake import bake
 from swashline.sim.bake.frame_format import SURFACE_LAYERS
 
+pytestmark = pytest.mark.thorough
+
 
 def small_water():
     return add_water(walls={"NORTH", "SOUTH", "EAST"}, cell_size=2.0, warm_up=0.5, device="CPU")

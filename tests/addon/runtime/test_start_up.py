@@ -4,10 +4,13 @@ import time
 
 import bpy
 import numpy as np
+import pytest
 from blender_scenes import add_water, attribute
 from swashline.addon.runtime import playback
 from swashline.addon.runtime.sessions import session_of
 from swashline.addon.runtime.start_up import under_way
+
+pytestmark = pytest.mark.thorough
 
 
 def poll_until(water, done, **options):
