@@ -4,6 +4,9 @@ import itertools
 
 import numpy as np
 from swashline.sim.scene.body import Body
+from swashline.sim.scene.detail import NONE
+from swashline.sim.scene.detail_layout import lay_out_details
+from swashline.sim.terrain.geometry import Geometry
 
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 _FACES = {"bottom": (0, 2, 6, 4), "top": (1, 5, 7, 3), "west": (0, 1, 3, 2), "east": (4, 6, 7, 5)}
@@ -21,6 +24,14 @@ def box(role, size, place, without=(), **settings):
         matrix[None],
         {name: np.array([value]) for name, value in settings.items()},
     )
+
+
+def with_details(setup, *regions, terrain=None):
+    """Each region is a box, alone or with the number of its float. Without `terrain`, the seabed is the ground."""
+    pairs = [region if isinstance(region, tuple) else (region, NONE) for region in regions]
+    ground = terrain or Geometry.of(np.zeros((0, 3)), np.zeros((0, 3), np.int32))
+    setup.details = lay_out_details(pairs, setup.with_role("FLOAT"), ground, setup.seabed)
+    return setup
 
 
 def sailing(body, speed, frames, axis=0, fps=24):

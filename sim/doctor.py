@@ -9,6 +9,7 @@ import numpy as np
 
 from ..kernels.catalog import KERNELS
 from ..kernels.compute.code_cache import cache_folder
+from ..kernels.surface.lattice import Eye
 from .bake.images import image_library
 from .core.devices import open_device, why_no_gpu
 from .core.errors import USER_ERRORS
@@ -16,6 +17,7 @@ from .core.progress import Progress, Report
 from .flow.simulation import Simulation
 from .playback.timeline import Timeline
 from .scene.cove import cove_setup
+from .surface.lattice import FOR_VIEWPORTS, plan_for
 from .waves.sea import SeaState
 
 
@@ -29,7 +31,9 @@ def compile_all(report: Report) -> None:
     for done, kernel in enumerate(KERNELS):
         report(Progress(done, len(KERNELS) + 1, 0.0, device.name))
         device.load(kernel)
-    Timeline(cove_setup(cell=4.0, warm_up=0.1), device).snapshot(0)  # the code that runs once a scene
+    setup = cove_setup(cell=4.0, warm_up=0.1)
+    Timeline(setup, device).snapshot(0)  # these two run the code that is not in kernels
+    plan_for(setup, to_horizon=True).patches(Eye(0, 0, 9, 1, 0, 0, 1, 0), FOR_VIEWPORTS)
     compiled_mark().touch()
 
 

@@ -8,6 +8,8 @@ import bpy
 import numpy as np
 from scenes import ROOT
 from swashline.addon.datablocks import meshes
+from swashline.addon.reading.render_graph import unnoticed
+from swashline.addon.runtime import playback
 
 WIDTHS = {"position": 3, "custom_normal": 3, "velocity": 3, "depth": 1, "jacobian": 1, "foam": 1}
 
@@ -51,6 +53,31 @@ def attribute(item, name="position", frame=None):
     values = np.empty((len(layer.data), 3 if layer.data_type == "FLOAT_VECTOR" else 1), np.float32)
     layer.data.foreach_get("vector" if values.shape[1] == 3 else "value", values.ravel())
     return values
+
+
+def as_in_a_render(scene, water, folder):
+    """The vertices and faces that an exporter finds in a render's graph."""
+    found = []
+
+    def note(_, graph):
+        if graph.mode == "RENDER":
+            mesh = water.evaluated_get(graph).data
+            places, corners = np.empty((len(mesh.vertices), 3), np.float32), np.empty((len(mesh.polygons), 4), np.int32)
+            mesh.attributes["position"].data.foreach_get("vector", places.ravel())
+            mesh.loops.foreach_get("vertex_index", corners.ravel())
+            found[:] = places, corners
+
+    playback.show(water, scene, for_render=True)
+    bpy.app.handlers.depsgraph_update_post.append(note)
+    try:
+        with unnoticed(scene):
+            path = str(folder / "nothing.obj")
+            bpy.ops.wm.obj_export(
+                filepath=path, export_eval_mode="DAG_EVAL_RENDER", export_animation=True, end_frame=0, start_frame=1
+            )
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(note)
+    return found
 
 
 def stage(scene, engine="CYCLES"):

@@ -9,7 +9,19 @@ from scenes import ROOT
 # Lowest first. A folder that is not listed need only make no cycle.
 ORDER = {
     "kernels": ["compute", "host", "waves", "flow", "surface", "whitewater"],
-    "sim": ["core", "terrain", "waves", "scene", "flow", "surface", "whitewater", "bodies", "playback", "bake"],
+    "sim": [
+        "core",
+        "terrain",
+        "waves",
+        "scene",
+        "flow",
+        "surface",
+        "whitewater",
+        "bodies",
+        "detail",
+        "playback",
+        "bake",
+    ],
     "addon": ["settings", "reading", "nodes", "datablocks", "runtime", "authoring", "ui"],
 }
 FILES = [path.relative_to(ROOT) for layer in ORDER for path in (ROOT / layer).rglob("*.py")]

@@ -1,5 +1,6 @@
 """Makes objects act on a water, and stops them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from ...sim.core.errors import InputError
@@ -24,6 +25,32 @@ def delist(water: Any, item: Any) -> None:
             bodies.remove(index)
 
 
+def enlist_details(water: Any, selected: list[Any]) -> list[Any]:
+    """Any object can give its bounds. Returns those that are only markers, and play no other part in the water."""
+    settings, selected = water.swashline, [item for item in selected if item != water]
+    if not selected:
+        raise InputError("Nothing is selected, other than the water. Select a mesh or an empty that marks the region.")
+    _require_local(selected)
+    for item in selected:
+        if item in linked(settings.bodies) and item.swashline_body.role != "DETAIL":
+            raise InputError(f"'{item.name}' already acts on the water. Parent an empty to it, and add that instead.")
+    solid = {*linked(settings.terrain), *getattr(settings.obstacles, "all_objects", ())}
+    for item in selected:
+        _list(water, item, "DETAIL")
+    return [item for item in selected if is_solid(item) and item not in solid]
+
+
+def _require_local(items: Iterable[Any]) -> None:
+    if any(item.library for item in items):
+        raise InputError("The selection is linked from another file. Make a library override, or select local objects.")
+
+
+def _list(water: Any, item: Any, role: str) -> None:
+    item.swashline_body.role = role
+    if item not in linked(water.swashline.bodies):
+        water.swashline.bodies.add().object = item
+
+
 def enlist(water: Any, scene: Any, selected: list[Any], role: str) -> list[Any]:
     """Returns the objects that have become bodies."""
     selected = [item for item in selected if item != water and item not in linked(water.swashline.terrain)]
@@ -31,17 +58,14 @@ def enlist(water: Any, scene: Any, selected: list[Any], role: str) -> list[Any]:
     parts = _whole_things(selected, water, scene) if role == "FLOAT" else solids
     if not (parts or solids):
         raise InputError("No mesh is selected, other than the terrain. Select one or more meshes first.")
-    if any(item.library for item in parts):
-        raise InputError("The selection is linked from another file. Make a library override, or select local objects.")
+    _require_local(parts)
     frames = range(scene.frame_start, scene.frame_end + 1)
     Evaluations().bodies(scene, Cast([], dict.fromkeys(parts, role), parts), frames)  # refuses one with no faces
     for item in parts:
         for other in waters(scene.objects) if role == "FLOAT" else ():
             if other != water:
                 delist(other, item)
-        item.swashline_body.role = role
-        if item not in linked(water.swashline.bodies):
-            water.swashline.bodies.add().object = item
+        _list(water, item, role)
     tidy_floats()
     if water.swashline.bake.frames:
         bakes.retime(water)  # the bake may hold their motion

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..nodes import water_material
 from ..nodes.modifier import OWN_GROUPS
+from ..nodes.rewiring import repoint_all
 from ..nodes.wet_ground import add_wet_ground, new_wet_ground, remove_wet_ground, wet_nodes
 from ..settings.properties import CHILDREN, linked
 from .floats import unkey_floats
@@ -21,7 +22,7 @@ def _own_nodes(water: Any) -> None:
         trees.append((material_of(water).node_tree, water_material.FAR_WAVES))
     for tree, name in trees:
         if node := named_node(tree, name):
-            node.node_tree = node.node_tree.copy()
+            repoint_all([tree], node.node_tree, node.node_tree.copy())
 
 
 def _own_children(settings: Any, original: Any) -> None:
@@ -53,6 +54,7 @@ def make_independent(water: Any, original: Any) -> None:
     settings = water.swashline
     settings.identity, water.data = uuid.uuid4().hex, water.data.copy()
     settings.bake.images.clear()
+    settings.detail_images.clear()
     settings.bake.floats.clear()
     settings.bake.frames, settings.bake.folder_link = 0, None
     theirs = set(linked(original.swashline.bodies))

@@ -9,6 +9,7 @@ from ...sim.surface.frame import Frame
 from ...sim.terrain.mesh_layout import MeshLayout
 from ..nodes.wet_ground import WETNESS, Wetness, add_wet_ground, build_wet_ground, new_wet_ground, remove_wet_ground
 from ..settings.properties import linked
+from .detail_images import details_of, live_image, show_pixels
 from .water_object import sequence_of
 
 
@@ -25,11 +26,8 @@ def refresh(water: Any, layout: MeshLayout) -> None:
     if settings.wet_image and (sequence or tuple(settings.wet_image.size) != (columns, rows)):
         bpy.data.images.remove(settings.wet_image)
     if not (sequence or settings.wet_image):
-        settings.wet_image = bpy.data.images.new(
-            "Swashline Wetness", columns, rows, alpha=True, float_buffer=True, is_data=True
-        )
-        settings.wet_image.alpha_mode = "CHANNEL_PACKED"
-    source = Wetness(water, layout, settings.scale, sequence, settings.wet_image)
+        settings.wet_image = live_image("Swashline Wetness", layout.mesh_shape)
+    source = Wetness(water, layout, settings.scale, sequence, settings.wet_image, details_of(water))
     build_wet_ground(settings.wet_group, source)
 
 
@@ -49,6 +47,4 @@ def remove(water: Any) -> None:
 
 def show(image: Any, frame: Frame) -> None:
     channels = [np.atleast_3d(getattr(frame, name))[..., component] for name, component in WETNESS]
-    image.pixels.foreach_set(np.dstack([*channels, np.ones_like(frame.wet)]).ravel())
-    image.update()
-    image.update_tag()
+    show_pixels(image, np.dstack([*channels, np.ones_like(frame.wet)]))

@@ -17,8 +17,9 @@ from ...kernels.surface.lattice import (
 from ...sim.surface.lattice import SPARE_PATCH, Plan, lookup_tables
 from ...sim.surface.view import STEP
 from .builder import FLAT, Tree, Wire
+from .details import RELIEF
 from .far_waves import NO_WAVES
-from .grid_sampling import bed_group, index_along, resample_group
+from .grid_sampling import at_vertex, bed_group, index_along, resample_group
 from .sea_state import NodeSea, afloat
 from .tracing import traced
 
@@ -32,7 +33,8 @@ _added_to = traced(added_to, "Swashline Added to a Vertex", KIND)
 
 def _wanted(tree: Tree, plan: Plan, eye: Eye, fine: Fineness, x: Wire, y: Wire) -> Any:
     spacing, least = _for_eye(tree, eye, fine, plan.lattice, x, y)
-    for zone in plan.zones:
+    corners, position = tree.input("Corners", "Geometry"), tree.node("GeometryNodeInputPosition")
+    for zone in plan.zones_at([at_vertex(tree, corners, position, n).xyz() for n in range(len(plan.details))]):
         spacing = _in_zone(tree, zone, fine, x, y, spacing, least)
     return spacing
 
@@ -88,6 +90,7 @@ def _eye(tree: Tree) -> Eye:
 def build_camera_mesh(group: Any, plan: Plan | None, live: bool = True) -> None:
     tree = Tree(group)
     grid, eye, material = tree.input("Grid", "Geometry"), _eye(tree), tree.input("Material", "Material")
+    tree.input("Corners", "Geometry")
     if plan is None:
         tree.finish(Mesh=grid)
         return
@@ -139,7 +142,7 @@ def build_added_waves(group: Any, sea: NodeSea | None) -> None:
             "spacing", "FLOAT_VECTOR"
         )
         bed = tree.use(bed_group(), grid, place, *sea.setup.seabed.layout.mesh_shape[::-1])
-        mesh = tree.store(mesh, "rest", rest + tree.vector(z=bed))
+        mesh = tree.store(mesh, "rest", rest + tree.vector(z=bed + tree.attribute(RELIEF)))
     with tree.section("The cascades"):
         at, finest = afloat(tree, position.xyz()[2]), tree.attribute("finest")
         site = _site(tree, None, sea.wind(tree, at.time), at, finest)[0]  # type: ignore[arg-type]

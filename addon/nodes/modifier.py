@@ -9,12 +9,13 @@ from ...sim.terrain.mesh_layout import HORIZON
 from . import stamps
 from .builder import FLAT, Tree, Wire
 from .camera_mesh import build_added_waves, build_camera_mesh
+from .details import RELIEF, build_details
 from .grid_sampling import is_lattice
 from .playback import build_playback
 from .shared import shared
 from .white_water import HURRIED
 
-PLAYBACK, CAMERA_MESH, ADDED_WAVES = OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves"
+PLAYBACK, CAMERA_MESH, ADDED_WAVES, DETAILS = OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves", "Detail Regions"
 VIEW_NUMBERS = tuple(f"View {name.replace('_', ' ').title()}" for name in Eye._fields)
 FULL, FOLLOWING = 0, {"CAMERA": 1, "VIEW": 2}  # the numbers that stand for a detail setting
 SCALARS = (
@@ -81,7 +82,7 @@ def _depth(name: str) -> Any:
             tree.node("GeometryNodeSampleIndex", mesh, value, index, data_type=kind, clamp=True)
             for value, kind in ((rest.xyz()[2], "FLOAT"), (tree.attribute("bed_steps", "FLOAT_VECTOR"), "FLOAT_VECTOR"))
         )
-        bed = here + tree.math("DOT_PRODUCT", slopes, tree.vector(right, up, right * up))
+        bed = here + tree.math("DOT_PRODUCT", slopes, tree.vector(right, up, right * up)) + tree.attribute(RELIEF)
     with tree.section("Attributes"):
         mesh = tree.store(mesh, "rest", tree.math("MULTIPLY_ADD", rest, FLAT, tree.vector(z=bed)))
         mesh = tree.store(mesh, "depth", tree.math("MAXIMUM", (place - rest).xyz()[2], 0))
@@ -124,11 +125,14 @@ def build_modifier() -> Any:
         # In the viewport, live water comes from the extension already following.
         is_done = is_lattice(tree, grid)
         follows = tree.math("GREATER_THAN", follows * eye[2], 0)
-        lattice = tree.use(_own_group(CAMERA_MESH, build_camera_mesh), grid, *eye, name=CAMERA_MESH)
-    with tree.section("Live or baked"):
         offset, speed = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1)
+        details = _own_group(DETAILS, build_details)
+        corners = tree.use(details, None, offset, speed)["Corners"]
+        lattice = tree.use(_own_group(CAMERA_MESH, build_camera_mesh), grid, *eye, None, corners, name=CAMERA_MESH)
+    with tree.section("Live or baked"):
         playback = _own_group(PLAYBACK, build_playback)
         mesh = tree.use(playback, tree.switch(follows, grid, lattice), offset, speed, name=PLAYBACK)
+        mesh = tree.use(details, mesh, offset, speed, name=DETAILS)
     with tree.section("Depth and velocity"):
         shape = tree.value("Columns", 2), tree.value("Rows", 2)
         added = tree.use(_own_group(ADDED_WAVES, build_added_waves), mesh, grid, name=ADDED_WAVES)

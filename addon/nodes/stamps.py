@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ... import __version__
-from ...sim.bake.frame_format import LAYERS
+from ...sim.bake.frame_format import DETAIL_PANELS, DROP_LAYERS, SURFACE_LAYERS
 from ...sim.surface.frame import ATTRIBUTES
 from .digests import digest
 from .released import UNSTAMPED
@@ -16,9 +16,19 @@ KEY = "swashline"
 # These are built from a water's own data, and again whenever that changes.
 FROM_DATA = tuple(
     f"Swashline {name}"
-    for name in ("Playback", "Baked Frame", "Far Waves", "Wet Ground", "Spray", "Camera Mesh", "Added Waves")
+    for name in (
+        "Playback",
+        "Baked Frame",
+        "Far Waves",
+        "Wet Ground",
+        "Spray",
+        "Camera Mesh",
+        "Added Waves",
+        "Detail Regions",
+    )
 )
-_CODE = ("addon/nodes/*.py", "kernels/waves/*.py", "kernels/surface/*.py")  # some groups are traced from kernels
+# Some groups are traced from kernels.
+_CODE = ("addon/nodes/*.py", "kernels/waves/*.py", "kernels/surface/*.py", "kernels/flow/nesting.py")
 
 
 class Stamp(NamedTuple):
@@ -35,7 +45,8 @@ def this_build() -> str:
     """It changes with the code of the nodes, so that there is no number to forget to raise."""
     paths = (path for pattern in _CODE for path in sorted(Path(__file__).parents[2].glob(pattern)))
     texts = [path.read_text(encoding="utf-8") for path in paths]
-    return f"{__version__}+{hashlib.sha256(repr((texts, ATTRIBUTES, LAYERS)).encode()).hexdigest()[:8]}"
+    sources = texts, ATTRIBUTES, SURFACE_LAYERS, DROP_LAYERS, DETAIL_PANELS
+    return f"{__version__}+{hashlib.sha256(repr(sources).encode()).hexdigest()[:8]}"
 
 
 def _release(build: str) -> list[int]:

@@ -1,10 +1,12 @@
 """The group that darkens and glosses ground that the water has wetted."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
-from ...sim.bake.frame_format import locate
+from ...sim.bake.frame_format import DETAIL_PANELS, locate
 from ...sim.terrain.mesh_layout import APRON, MeshLayout
 from .builder import FLAT, Tree, Wire
+from .details import DetailImage, corner_pixel, read_detail
 from .foam import cells
 from .playback import BakedSequence, channel_of
 
@@ -21,6 +23,7 @@ class Wetness(NamedTuple):
     scale: float
     sequence: BakedSequence | None
     image: Any
+    details: list[DetailImage]
 
 
 class _Expression(str):
@@ -45,9 +48,9 @@ class _Expression(str):
         return f"min(max({value}, {low}), {high})"
 
 
-def _image(tree: Tree, source: Wetness, layer: str, place: Wire) -> Wire:
-    image = source.sequence.images[layer] if source.sequence else source.image
-    wire = tree.node("ShaderNodeTexImage", place, image=image, extension="EXTEND", interpolation="Cubic")
+def _image(tree: Tree, source: Wetness, image: Any, place: Wire, smooth: bool = True) -> Wire:
+    interpolation = "Cubic" if smooth else "Closest"
+    wire = tree.node("ShaderNodeTexImage", place, image=image, extension="EXTEND", interpolation=interpolation)
     if source.sequence:
         user = wire.socket.node.image_user
         user.frame_start, user.frame_duration, user.use_auto_refresh = 1 - FAR_PAST, 2 * FAR_PAST, True
@@ -60,8 +63,17 @@ def _image(tree: Tree, source: Wetness, layer: str, place: Wire) -> Wire:
 def _read(tree: Tree, source: Wetness, place: Wire) -> list[Wire]:
     """The `WETNESS` channels at a place."""
     places = [locate(*wanted) if source.sequence else ("live", number) for number, wanted in enumerate(WETNESS)]
-    images = {layer: _image(tree, source, layer, place) for layer in dict.fromkeys(layer for layer, _ in places)}
-    return [channel_of(images[layer], number) for layer, number in places]
+    images = source.sequence.images if source.sequence else {"live": source.image}
+    pixels = {layer: _image(tree, source, images[layer], place) for layer in dict(places)}
+    return [channel_of(pixels[layer], number) for layer, number in places]
+
+
+def _with_detail(tree: Tree, source: Wetness, detail: DetailImage, place: Wire, found: list[Wire]) -> list[Wire]:
+    lookup, wanted = partial(_image, tree, source, detail.image), dict(WETNESS)
+    panels = [n for n, panel in enumerate(DETAIL_PANELS) if any(one.attribute in wanted for one in panel.channels)]
+    share, values = read_detail(tree, detail.grid, lookup, corner_pixel(tree, lookup), place, panels)
+    finer = (values[name].xyz()[part] if part else values[name] for name, part in WETNESS)
+    return [tree.mix(one, other, share) for one, other in zip(found, finer, strict=True)]
 
 
 def _inputs(tree: Tree) -> tuple[Wire, Wire, Wire]:
@@ -94,7 +106,10 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         beyond = tree.math("LENGTH", tree.math("MAXIMUM", tree.math("ABSOLUTE", place * FLAT) - half, 0.0))
         outside = tree.ramp(beyond, 0, APRON * layout.cell)
     with tree.section("How wet"):
-        wet, level, foam = _read(tree, source, texel)
+        found = _read(tree, source, texel)
+        for detail in source.details:
+            found = _with_detail(tree, source, detail, place, found)
+        wet, level, foam = found
         height = place.xyz()[2] / scale
         above = height - tree.mix(level / scale, 0.0, outside)
         ragged = tree.noise(place, 1.3 / scale, 4.0, 0.65) - 0.5

@@ -1,5 +1,6 @@
 """Evaluates obstacles, floats and the other bodies, and makes them rigid meshes that move."""
 
+import itertools
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from ...sim.core.errors import InputError
 from ...sim.terrain.footprint import Mesh
 from ...sim.terrain.geometry import Geometry, Piece, joined
 from .animation import has_moving_instances
-from .cast import Cast
+from .cast import SURFACES, Cast
 from .motion import Motion, record
 from .render_graph import RenderGraph
 from .shapes import owner_of, piece_of, pieces_by
@@ -24,9 +25,12 @@ class Rigid(NamedTuple):
     owner: int  # its object's `session_uid`
     pieces: list[Piece]  # in its own space
     motion: Motion
+    is_detail: bool = False  # its piece is then only the corners of its bounds
 
     def mesh(self, cell: float, name: str) -> Mesh:
         """`cell` is in scene units."""
+        if self.is_detail:
+            return self.pieces[0].points, self.pieces[0].triangles
         size = float(np.linalg.norm(self.motion.matrices[:, :3, :3], axis=1).max())
         geometry = Geometry(self.pieces).thinned(cell / size)
         if sum(piece.count for piece in geometry.scatters) > MOST_TRIANGLES:
@@ -108,6 +112,14 @@ class _Members:
         return found
 
 
+def _bounds(item: Any) -> Piece:
+    """An empty's is its cube. So is a camera's or a light's, of size 1."""
+    corners = np.array(item.bound_box, float)
+    if item.type not in SURFACES:
+        corners = np.array(list(itertools.product((-1.0, 1.0), repeat=3))) * item.empty_display_size
+    return Piece(corners, np.zeros((0, 3), np.int32))
+
+
 def evaluate_bodies(rendered: RenderGraph, cast: Cast, frames: range) -> list[Rigid]:
     """An obstacle that shows no faces, such as a boat's path, is left out."""
     holders = [item for item, role in cast.roles.items() if role == "OBSTACLE" and has_moving_instances(item)]
@@ -119,11 +131,13 @@ def evaluate_bodies(rendered: RenderGraph, cast: Cast, frames: range) -> list[Ri
         members.look()
         return bool(holders)
 
-    motions = record(rendered, list(whole), frames, each_frame)
+    bounds = {item: _bounds(rendered.evaluated(item)) for item in cast.details}
+    motions = record(rendered, list(whole | bounds), frames, each_frame)
     for item in shapes.waiting:
         if cast.roles[item] != "OBSTACLE":
             if not ((piece := piece_of(rendered.evaluated(item))) and np.linalg.det(motions[item].matrices[0])):
                 raise InputError(f"'{item.name}' has no faces, or a scale of zero. Use a mesh with a surface.")
             shapes.found[item] = [piece]  # it is animated, but never into view
     rigids = [Rigid(item.session_uid, shapes.found[item], motions[item]) for item in whole if item in shapes.found]
-    return members.rigids() + rigids
+    details = [Rigid(item.session_uid, [piece], motions[item], is_detail=True) for item, piece in bounds.items()]
+    return members.rigids() + rigids + details

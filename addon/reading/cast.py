@@ -13,6 +13,7 @@ class Cast(NamedTuple):
     terrain: list[Any]
     roles: dict[Any, str]
     parts: dict[Any, list[Any]]  # of each body: itself, and a float's children too
+    details: tuple[Any, ...] = ()  # the detail regions, which may be terrain, obstacles or parts of a float as well
 
 
 def is_solid(item: Any) -> bool:
@@ -43,8 +44,11 @@ def families(roots: list[Any], scene: Any) -> dict[Any, list[Any]]:
 def cast_of(water: Any, scene: Any) -> Cast:
     settings = water.swashline
     terrain, listed, floating = linked(settings.terrain), linked(settings.bodies), families(floats_of(water), scene)
+    details = tuple(dict.fromkeys(item for item in listed if item.swashline_body.role == "DETAIL"))
+    listed, markers = [item for item in listed if item not in details], {one for one in details if one.hide_render}
+    floating = {root: [part for part in parts if part not in markers] for root, parts in floating.items()}
     riding = [part for parts in floating.values() for part in parts]
-    taken = {*(getattr(settings, name) for name in CHILDREN), *listed, *riding}
+    taken = {*(getattr(settings, name) for name in CHILDREN), *listed, *riding, *markers}
     members = settings.obstacles.all_objects if settings.obstacles else ()
     obstacles = [item for item in members if is_solid(item) and item not in taken]
     hidden = hidden_among(terrain + obstacles + riding, scene)
@@ -59,4 +63,4 @@ def cast_of(water: Any, scene: Any) -> Cast:
     for root, family in floating.items():
         own = [part for part in family if part == root or part not in roles]
         parts[root] = own if settings.count_hidden else shown(own) or own
-    return Cast(terrain if settings.count_hidden else shown(terrain) or terrain, roles, parts)
+    return Cast(terrain if settings.count_hidden else shown(terrain) or terrain, roles, parts, details)

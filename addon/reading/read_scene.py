@@ -11,7 +11,9 @@ from ...sim.bake.fingerprint import fingerprint, same_scene
 from ...sim.core.arrays import Array, blurred, resample
 from ...sim.core.errors import InputError
 from ...sim.playback.memory import require_room
-from ...sim.scene.body import Body
+from ...sim.scene.body import ROLES, Body
+from ...sim.scene.detail import NONE
+from ...sim.scene.detail_layout import lay_out_details
 from ...sim.scene.setup import Setup
 from ...sim.terrain.footprint import heights_over
 from ...sim.terrain.geometry import Geometry
@@ -22,7 +24,7 @@ from ...sim.waves.sea import SeaState
 from ..settings.migrations import migrate
 from ..settings.properties import linked
 from .bodies import Rigid
-from .cast import cast_of
+from .cast import ancestors, cast_of
 from .evaluate import Evaluations
 from .placement import frame_range, layout_of, metres_per_unit, still_and_level
 from .read_settings import fed_values, read_body_settings, read_controls, read_sea
@@ -97,9 +99,14 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
     controls["wave_scale"] = heights / heights.max() if heights.max() else np.ones(1)
     paints = settings.friction_attribute, settings.calm_attribute
     pieces = kept.terrain(scene, cast.terrain, frames[0], tuple(filter(None, paints)))
-    objects = {item.session_uid: item for item in cast.roles}
+    objects = {item.session_uid: item for item in (*cast.roles, *cast.details)}
     rigids = [(objects[rigid.owner], rigid) for rigid in kept.bodies(scene, cast, frames)]
-    makers = [_body_maker(item, cast.roles[item], rigid, water, to_water, unit) for item, rigid in rigids]
+    roles = ["DETAIL" if rigid.is_detail else cast.roles[item] for item, rigid in rigids]
+    makers = [
+        _body_maker(item, role, rigid, water, to_water, unit) for (item, rigid), role in zip(rigids, roles, strict=True)
+    ]
+    floats = [item for (item, _), role in zip(rigids, roles, strict=True) if role == "FLOAT"]
+    carriers = [next((floats.index(one) for one in ancestors(item) if one in floats), NONE) for item, _ in rigids]
     calming = [item.swashline_body.wave_scale for item, _ in rigids]
     with_sea, scale = settings.sea, settings.scale
     factors = {"friction": settings.painted_friction, "wave_height": settings.painted_wave_scale}
@@ -122,8 +129,11 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
         seabed, surroundings, as_modelled = ground_under(ground, layout, sea.size or scale, has_sea)
         if not with_sea:
             controls["tide"] = np.array([min(float(seabed.heights.min()) - scale, 0.0)])
-        maps, acting = _maps(painted, scale, ground, calms, layout), [body for body in bodies if body.role != "CALM"]
+        maps, acting = _maps(painted, scale, ground, calms, layout), [body for body in bodies if body.role in ROLES]
         setup = Setup(seabed, sea, controls=controls, maps=maps, bodies=acting, **plain)
+        if mode == "SIMULATED":
+            regions = [pair for pair in zip(bodies, carriers, strict=True) if pair[0].role == "DETAIL"]
+            setup.details = lay_out_details(regions, setup.with_role("FLOAT"), ground, seabed)
         return SceneReading(setup, surroundings, as_modelled, has_sea)
 
     return finish

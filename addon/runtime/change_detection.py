@@ -124,8 +124,9 @@ def _note_cast(water: Any, scene: Any) -> dict[str, list[Any]]:
 
     cast = cast_of(water, scene)
     bodies = [(item.session_uid, role, numbers(cast.parts[item])) for item, role in cast.roles.items()]
-    session_of(water).cast = {TERRAIN: numbers(cast.terrain), BODIES: bodies}
-    return {TERRAIN: cast.terrain, BODIES: [part for parts in cast.parts.values() for part in parts], WATER: [water]}
+    session_of(water).cast = {TERRAIN: numbers(cast.terrain), BODIES: (bodies, numbers(list(cast.details)))}
+    parts = [part for parts in (*cast.parts.values(), cast.details) for part in parts]
+    return {TERRAIN: cast.terrain, BODIES: parts, WATER: [water]}
 
 
 def _is_edit(update: Any) -> bool:

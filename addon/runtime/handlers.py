@@ -10,7 +10,7 @@ from ..datablocks.migrations import upgrade_file
 from ..reading.render_graph import is_evaluating
 from ..reading.visibility import waters_in
 from ..settings.properties import why_read_only
-from . import bakes, saving, scheduler, upkeep, viewing
+from . import bakes, playback, saving, scheduler, upkeep
 from .change_detection import is_current, note_edits
 from .sessions import forget_all, on_main_thread, rendering, session_of, sessions
 from .start_up import cancel_start_ups
@@ -69,8 +69,7 @@ def _after_edit(scene: Any, graph: Any) -> None:
     scheduler.follow_eyes(scene)
     for water in () if bpy.app.background else scheduler.in_use(scene, waters_in(scene), for_render=False):
         session, baked = session_of(water), water.swashline.bake.frames
-        wanted = scene.frame_current_final, viewing.follows(water, scene)
-        behind = session.player and (session.shown, session.following) != wanted  # it has been hidden, or rendered
+        behind = session.player and playback.is_behind(water, scene)  # it has been hidden, or rendered
         if not (baked and why_read_only(water)) and (behind or not is_current(water, scene)):
             scheduler.update_soon()
 

@@ -13,7 +13,7 @@ from ...sim.core.progress import Watch
 from ...sim.playback.player import Player
 from ...sim.playback.snapshot import Snapshot
 from ...sim.playback.timeline import Timeline
-from ..datablocks import meshes, wet_ground
+from ..datablocks import detail_images, meshes, wet_ground
 from ..datablocks.floats import pose_floats
 from ..datablocks.following import follow_visibility
 from ..datablocks.sync import apply_time_stretch, build_grid_mesh, sync_water
@@ -161,16 +161,31 @@ def _put(water: Any, session: Session, frame: float, following: bool, wets: bool
     assert player
     assert reading
     layout, ocean = reading.setup.seabed.layout, player.timeline.ocean
-    drops, poses = player.draw(frame) if following else player.at(frame)[1:]
-    if not following:
+    snapshot = player.at(frame) if wets else None
+    drops, poses = player.draw(frame) if following or not snapshot else snapshot[1:3]
+    if snapshot and not following:
         if len(water.data.vertices) != math.prod(layout.mesh_shape) or meshes.is_view(water.data):  # or it is edited
             build_grid_mesh(water, reading, ocean)
-        meshes.show_frame(water.data, player.at(frame).frame, reading.setup.clock_at(player.index_of(frame)))
+        meshes.show_frame(water.data, snapshot.frame, reading.setup.clock_at(player.index_of(frame)))
     if drops and settings.spray_object:
         meshes.show_drops(settings.spray_object.data, drops)
-    if wets and settings.wet_image and tuple(settings.wet_image.size) == layout.mesh_shape[::-1]:
-        wet_ground.show(settings.wet_image, player.at(frame).frame)
+    if snapshot:
+        detail_images.show(water, snapshot.details)
+        if settings.wet_image and tuple(settings.wet_image.size) == layout.mesh_shape[::-1]:
+            wet_ground.show(settings.wet_image, snapshot.frame)
     pose_floats(water, poses)
+
+
+def _wanted(water: Any, scene: Any, for_render: bool) -> tuple[bool, bool]:
+    """Whether the mesh follows an eye, and whether the whole grid is fetched, which Solid view can do without."""
+    following = not for_render and follows(water, scene)
+    return following, not following or shows_materials()
+
+
+def is_behind(water: Any, scene: Any, for_render: bool = False) -> bool:
+    """Whether a live water's mesh shows another frame than the scene's, or shows it in another way."""
+    session, (following, wets) = session_of(water), _wanted(water, scene, for_render)
+    return (session.shown, session.following) != (scene.frame_current_final, following) or session.wetted < wets
 
 
 def show(water: Any, scene: Any, again: bool = False, wait: bool = True, for_render: bool = False) -> bool:
@@ -178,10 +193,8 @@ def show(water: Any, scene: Any, again: bool = False, wait: bool = True, for_ren
     session, frame = refresh(water, scene, wait), scene.frame_current_final
     if not (session.player or session.start_up or session.held or session.error):
         session.error = "It had not started when the render began. Show it in the viewport first, or bake it."
-    following = not for_render and follows(water, scene)
-    wets = not following or shows_materials()  # it takes the whole grid, which Solid view can do without
-    is_shown = (frame, following) == (session.shown, session.following) and session.wetted >= wets
-    if water.mode == "EDIT" or (session.player and is_shown and not again):
+    following, wets = _wanted(water, scene, for_render)
+    if water.mode == "EDIT" or (session.player and not again and not is_behind(water, scene, for_render)):
         return False
     if not session.player:
         _mark(water, scene, session, wait)
@@ -195,7 +208,8 @@ def show(water: Any, scene: Any, again: bool = False, wait: bool = True, for_ren
             complain(water, error)
             _mark(water, scene, session, wait)
             return False
-    if session.shown == frame - 1:  # a warm-up or a jump says nothing about the frame rate
+    session.is_playing = session.shown == frame - 1  # a warm-up or a jump says nothing about the frame rate
+    if session.is_playing:
         session.seconds = [*session.seconds[-11:], time.perf_counter() - started]
     session.shown, session.following, session.wetted, session.seen = frame, following, wets, None
     return True

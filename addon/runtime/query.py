@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...sim.core.errors import InputError
+from ...sim.playback.snapshot import Snapshot, between
 from ...sim.playback.timeline import ocean_of
 from ...sim.surface.lattice import FOR_RENDERS
 from ...sim.surface.query import Unheld, WaterSample, checked_points, sample
 from ...sim.waves.cascades import Cascades
+from ..datablocks.detail_images import details_of
 from ..datablocks.water_object import baked_setup, timing_of
 from ..nodes.sea_state import NodeSea
 from ..reading.placement import layout_of, time_stretch
@@ -26,10 +28,12 @@ def _unheld(water: Any, index: float) -> Unheld | None:
     """The waves that a render adds to the grid, close to the camera."""
     session = session_of(water)
     if not session.sea:
-        setup = session.player.timeline.setup if session.player else baked_setup(water)
-        if not setup:
+        if timeline := session.player and session.player.timeline:
+            session.sea = NodeSea(timeline.setup, timeline.ocean, timeline.surface.cascades)
+        elif stored := baked_setup(water):
+            session.sea = NodeSea(stored, ocean := ocean_of(stored), Cascades(ocean))
+        else:
             return None
-        session.sea = NodeSea(setup, ocean := ocean_of(setup), Cascades(ocean))
     setup, ocean, cascades = session.sea
     controls = setup.controls_at(max(int(index), 0))
     table, shelter = (
@@ -49,16 +53,17 @@ def sample_water(water: Any, points: ArrayLike, frame: float | None = None) -> W
     pace = water.data.get("time_scale", 1.0) * stretch
     if settings.bake.frames:
         cache, time = bakes.cache_of(water), timing_of(water).time(frame)
-        surface, layout, pace = cache.read(math.floor(time)), cache.layout, pace * settings.bake_speed
-        if time % 1:
-            surface = surface.towards(cache.read(math.ceil(time) % settings.bake.frames), time % 1)
+        layout, pace, grids = cache.layout, pace * settings.bake_speed, [one.grid for one in details_of(water)]
+        indices = dict.fromkeys([math.floor(time), math.ceil(time) % settings.bake.frames])
+        shown, *later = (Snapshot(cache.read(index), details=cache.read_details(index, grids)) for index in indices)
+        shown = between(shown, later[0], time % 1, 0.0) if later else shown
     else:
-        surface, layout = playback.snapshot_at(water, scene, frame).frame, layout_of(water, scene)
+        shown, layout = playback.snapshot_at(water, scene, frame), layout_of(water, scene)
         time = session_of(water).player.index_of(frame)  # type: ignore[union-attr]
     unheld = _unheld(water, time) if settings.render_detail == "CAMERA" and has_camera(scene) else None
     matrix = np.array(water.matrix_world if water.parent or water.constraints else water.matrix_basis, float)
     turn, origin = matrix[:3, :3], matrix[:3, 3]
     height, normal, velocity = sample(
-        surface, layout, (checked_points(points) - origin) @ np.linalg.inv(turn).T, unheld
+        shown.frame, layout, (checked_points(points) - origin) @ np.linalg.inv(turn).T, unheld, shown.details
     )
     return WaterSample(origin[2] + turn[2, 2] * height, normal @ turn.T / turn[2, 2], pace * velocity @ turn.T)

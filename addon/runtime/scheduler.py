@@ -78,9 +78,7 @@ def watch_viewports() -> float:
     waters = in_use(scene, waters_in(scene), for_render=False) if idle else []
     searched = time.perf_counter() - started
     for water in waters:
-        session = session_of(water)
-        behind = session.following != viewing.follows(water, scene) or session.wetted < viewing.shows_materials()
-        if session.shown is not None and behind:
+        if session_of(water).shown is not None and playback.is_behind(water, scene):
             playback.show(water, scene, wait=False)
         viewing.follow(water, scene)
     return max(WATCHING, 50 * searched)  # a huge scene is looked at less often

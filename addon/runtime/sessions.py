@@ -39,6 +39,7 @@ class Session:
     error: str = ""
     stale_bake: bool = False
     display: Any = None
+    is_playing: bool = False  # whether the frame that is shown followed the one before
     seconds: list[float] = field(default_factory=list)  # that the last frames took
     differences: dict[Any, list[str]] = field(default_factory=dict)  # of each earlier bake from the reading
 

@@ -1,5 +1,6 @@
 """Keeps the viewport's mesh round the camera, or round the artist's own view."""
 
+import time
 from typing import Any
 
 import bpy
@@ -7,6 +8,7 @@ from mathutils import Matrix, Vector
 
 from ...kernels.surface.lattice import Eye
 from ..datablocks import meshes
+from ..datablocks.detail_images import details_of
 from ..datablocks.water_object import modifier_tree, named_node
 from ..nodes.modifier import CAMERA_MESH, FOLLOWING, VIEW_NUMBERS, set_numbers
 from ..nodes.white_water import HURRIED
@@ -60,7 +62,7 @@ def _steer_nodes(water: Any, scene: Any) -> None:
     """Nodes follow an eye more slowly than they play a small grid, so that is shown while time runs."""
     settings, windows = water.swashline, bpy.context.window_manager.windows
     hurried = len(water.data.vertices) < QUICKER_UNDER and any(one.screen.is_animation_playing for one in windows)
-    numbers = {HURRIED: float(hurried)}
+    numbers = {HURRIED: float(hurried and not details_of(water))}
     if settings.viewport_detail == "VIEW":
         numbers |= zip(VIEW_NUMBERS, _eye_of(water, scene), strict=True)
     for item in (water, settings.white_water_object):
@@ -80,9 +82,12 @@ def follow(water: Any, scene: Any) -> None:
         return
     if (seen := (frame, eye := _eye_of(water, scene))) == session.seen and meshes.is_view(water.data):
         return
+    started = time.perf_counter()
     with busy:
         timeline = player.timeline
         player.draw(frame)
         view, clock = player.view(session.reading.has_sea), timeline.setup.clock_at(player.index_of(frame))
         meshes.show_view(water.data, view.sample(eye), view.side, clock)
+    if session.is_playing and session.seen is None:  # the rest of a frame that `show` has timed
+        session.seconds[-1] += time.perf_counter() - started
     session.seen = seen

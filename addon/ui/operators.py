@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 
 from ...sim.core.errors import InputError
 from ..authoring import create, demo, presets, render_checks
-from ..authoring.enlist import enlist
+from ..authoring.enlist import enlist, enlist_details
 from ..authoring.height_map import terrain_from_image
 from ..datablocks import floats, water_object, wet_ground
 from ..datablocks.migrations import decline, offered_groups, upgrade_file
@@ -116,11 +116,19 @@ class AddBodies(WaterAction, bpy.types.Operator):
 
     bl_idname, bl_label = "swashline.add_bodies", "Add Objects"
     role: EnumProperty(
-        items=[("SOURCE", "Source or Drain", ""), ("VOLUME", "Starting Volume", ""), ("CALM", "Calm or Raise", "")]
+        items=[
+            ("SOURCE", "Source or Drain", ""),
+            ("VOLUME", "Starting Volume", ""),
+            ("CALM", "Calm or Raise", ""),
+            ("DETAIL", "Detail Region", ""),
+        ]
     )
 
     def act(self, context: Any) -> None:
-        for item in _enlist(context, self.role):
+        is_detail = self.role == "DETAIL"
+        for item in (
+            enlist_details(water_in(context), context.selected_objects) if is_detail else _enlist(context, self.role)
+        ):
             item.display_type, item.hide_render = "WIRE", True
 
 

@@ -32,6 +32,7 @@ on_arrays = interpreter(
         "where": np.where,
         "anywhere": np.any,
         "varying": lambda value: value,
+        "gather": lambda values, column, row: values[np.intp(row), np.intp(column)].T,
         "gather_four": lambda table, column, row: [table[np.intp(row), np.intp(column) + part] for part in range(4)],
     }
 )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..compute.language import Field, at, constant, here, maths, record
+from ..compute.scalars import ramp
 
 STIFFNESS = constant(3.24)  # A
 GAMMA = constant(1.6667)
@@ -40,6 +41,13 @@ class StepParams(NamedTuple):
 def opening(surface: Field, bed: Field, axis: int) -> float:
     """How deep the water stands over the higher bed of the face ahead."""
     return max(here(surface), at(surface, axis, 1)) - max(here(bed), at(bed, axis, 1))
+
+
+@maths
+def shown(depth: float, perch: float, film: float) -> float:
+    """How far a cell counts as water. A film left high on a rock does not, or it would drape it."""
+    needed = film + 0.1 * max(perch, 0.0)
+    return ramp(depth, 0.3 * needed, needed)
 
 
 @maths

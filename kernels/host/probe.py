@@ -12,7 +12,14 @@ Array = NDArray[np.float64]
 Floats = NDArray[np.float32]
 
 PROBED = np.dtype(
-    [("level", float), ("normal", float, 3), ("velocity", float, 3), ("ground", float), ("index", float, 2)]
+    [
+        ("level", float),
+        ("normal", float, 3),
+        ("velocity", float, 3),
+        ("ground", float),
+        ("foam", float),
+        ("index", float, 2),
+    ]
 )
 
 

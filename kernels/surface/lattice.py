@@ -62,6 +62,7 @@ class Zone(NamedTuple):
     south: float
     north: float
     cell: float
+    overviewed: float  # 1 if it keeps the overview's vertices, however far off
 
 
 @record
@@ -94,7 +95,7 @@ def spacing_for_eye(eye: Eye, fine: Fineness, lattice: Lattice, x: float, y: flo
 def spacing_in_zone(zone: Zone, fine: Fineness, x: float, y: float, spacing: float, least: float) -> float:
     east, north = x - clamp(x, zone.west, zone.east), y - clamp(y, zone.south, zone.north)
     overview = WHOLE_CELLS * sqrt((zone.east - zone.west) * (zone.north - zone.south)) / fine.overview
-    wanted = max(min(least, overview), WHOLE_CELLS * zone.cell)
+    wanted = max(mix(least, min(least, overview), zone.overviewed), WHOLE_CELLS * zone.cell)
     return min(spacing, max(wanted, sqrt(east * east + north * north) * (GROWTH_A_PATCH / fine.quads)))
 
 

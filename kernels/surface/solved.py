@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ..compute.language import Field, X, Y, anywhere, at, here, maths, moved, record, sqrt, varying
 from ..compute.scalars import mix, ramp
 from ..flow.operators import behind_mean, outflow
+from ..flow.step import shown
 from ..waves.gerstner import SeaParams
 from ..waves.noise import perlin
 from ..waves.water import Water
@@ -25,13 +26,6 @@ class SolverFields(NamedTuple):
     wet: Field
     drift_x: Field
     drift_y: Field
-
-
-@maths
-def shown(depth: float, perch: float, film: float) -> float:
-    """How far a cell counts as water. A film left high on a rock does not, or it would drape it."""
-    needed = film + 0.1 * max(perch, 0.0)
-    return ramp(depth, 0.3 * needed, needed)
 
 
 @maths

@@ -25,7 +25,9 @@ from ..compute.language import (
     record,
     varying,
 )
-from ..compute.scalars import clamp, mix
+from ..compute.sampling import Spot, spot_at, value_at
+from ..compute.scalars import mix
+from ..flow.nesting import Window, share_in
 from ..waves.cascades import added_waves, wind_in
 from .added import SHOWN_SPACING, Afloat, added_to, site_of
 from .lattice import (
@@ -78,18 +80,8 @@ class PlacingArrays(NamedTuple):
 
 
 @maths
-def cell_at(column: float, row: float, p: ViewParams) -> tuple[float, float, float, float]:
-    """A cell's first column and row, and how far across and up it the place lies."""
-    column, row = clamp(column, 0.0, p.last_column), clamp(row, 0.0, p.last_row)
-    left, low = min(floor(column), p.last_column - 1.0), min(floor(row), p.last_row - 1.0)
-    return left, low, column - left, row - low
-
-
-@maths
-def between_vertices(values: Field, column: float, row: float, p: ViewParams) -> float:
-    left, low, right, up = cell_at(column, row, p)
-    below = mix(gather(values, left, low), gather(values, left + 1.0, low), right)
-    return mix(below, mix(gather(values, left, low + 1.0), gather(values, left + 1.0, low + 1.0), right), up)
+def cell_at(column: float, row: float, p: ViewParams) -> Spot:
+    return spot_at(column, row, p.last_column, p.last_row)
 
 
 @maths
@@ -132,8 +124,9 @@ def place_vertices(f: PlacingArrays, p: ViewParams) -> None:
     x, y = in_metres(lattice, column, row)
     spacing, least = spacing_for_eye(eye, fine, lattice, x, y)
     for zone in range(f.zones):
-        n = 35 + 5 * zone
-        spacing = spacing_in_zone(Zone(t[n], t[n + 1], t[n + 2], t[n + 3], t[n + 4]), fine, x, y, spacing, least)
+        n = 35 + 6 * zone
+        within = Zone(t[n], t[n + 1], t[n + 2], t[n + 3], t[n + 4], t[n + 5])
+        spacing = spacing_in_zone(within, fine, x, y, spacing, least)
     x, y = slid(lattice, column, row, step, spacing)
     column, row = index_at(f.lookup, 0.0, axis_in(t, 23), x), index_at(f.lookup, 1.0, axis_in(t, 29), y)
     left, low, right, up = cell_at(column, row, p)
@@ -147,7 +140,7 @@ def place_vertices(f: PlacingArrays, p: ViewParams) -> None:
     put(f.dx, along_x[1])
     put(f.dy, along_y[1])
     put(f.finest, SHOWN_SPACING * spacing_for_eye(eye, fine, lattice, x, y)[0])
-    put(f.shelter, between_vertices(f.grid_shelter, column, row, p))
+    put(f.shelter, value_at(f.grid_shelter, cell_at(column, row, p)))
     put_pair(f.spacing, along_x[1], along_y[1])
     put(f.mesh_step, step * lattice.cell)
 
@@ -163,17 +156,69 @@ class SamplingArrays(NamedTuple):
     triples: Triples
 
 
+@maths
+def pair_at(pairs: Field, spot: Spot) -> tuple[float, float]:
+    left, low, right, up = spot
+    a, b = pair_between(pairs, left, low, right), pair_between(pairs, left, low + 1.0, right)
+    return mix(a[0], b[0], up), mix(a[1], b[1], up)
+
+
+@maths
+def triple_at(triples: Field, spot: Spot) -> tuple[float, float, float]:
+    left, low, right, up = spot
+    a, b = triple_between(triples, left, low, right), triple_between(triples, left, low + 1.0, right)
+    return mix(a[0], b[0], up), mix(a[1], b[1], up), mix(a[2], b[2], up)
+
+
 @pointwise
 def sample_attribute(f: SamplingArrays, p: ViewParams) -> None:
-    left, low, right, up = cell_at(here(f.grid_column), here(f.grid_row), p)
+    spot = cell_at(here(f.grid_column), here(f.grid_row), p)
     if f.width == 1:
-        put(f.singles, between_vertices(f.values, here(f.grid_column), here(f.grid_row), p))
+        put(f.singles, value_at(f.values, spot))
     elif f.width == 2:
-        a, b = pair_between(f.values, left, low, right), pair_between(f.values, left, low + 1.0, right)
-        put_pair(f.pairs, mix(a[0], b[0], up), mix(a[1], b[1], up))
+        pair = pair_at(f.values, spot)
+        put_pair(f.pairs, pair[0], pair[1])
     else:
-        c, d = triple_between(f.values, left, low, right), triple_between(f.values, left, low + 1.0, right)
-        put_triple(f.triples, mix(c[0], d[0], up), mix(c[1], d[1], up), mix(c[2], d[2], up))
+        triple = triple_at(f.values, spot)
+        put_triple(f.triples, triple[0], triple[1], triple[2])
+
+
+@record
+class BlendingArrays(NamedTuple):
+    column: Column
+    row: Row
+    x: Singles
+    y: Singles
+    window: Table  # the detail region's `Window`
+    values: Whole
+    sampled: Whole  # the output as it is so far. A vertex reads only its own
+    width: int
+    singles: Singles
+    pairs: Pairs
+    triples: Triples
+
+
+@maths
+def blended(f: BlendingArrays, width: float, part: float, finer: float, share: float) -> float:
+    return mix(gather(f.sampled, width * f.column + part, varying(f.row)), finer, share)
+
+
+@pointwise
+def blend_attribute(f: BlendingArrays, p: ViewParams) -> None:
+    t = f.window
+    share, column, row = share_in(Window(t[0], t[1], t[2], t[3], t[4], t[5]), here(f.x), here(f.y))
+    if not anywhere(share > 0.0):
+        return
+    spot = spot_at(column, row, t[3], t[4])
+    if f.width == 1:
+        put(f.singles, blended(f, 1.0, 0.0, value_at(f.values, spot), share))
+    elif f.width == 2:
+        pair = pair_at(f.values, spot)
+        put_pair(f.pairs, blended(f, 2.0, 0.0, pair[0], share), blended(f, 2.0, 1.0, pair[1], share))
+    else:
+        triple = triple_at(f.values, spot)
+        east, north = blended(f, 3.0, 0.0, triple[0], share), blended(f, 3.0, 1.0, triple[1], share)
+        put_triple(f.triples, east, north, blended(f, 3.0, 2.0, triple[2], share))
 
 
 @record
@@ -191,6 +236,7 @@ class FinishingArrays(NamedTuple):
     finest: Singles
     shelter: Singles
     ground: Whole
+    relief: Singles
     tile: Whole
     cascades: Table
     shaping: int
@@ -218,7 +264,9 @@ def finish_vertices(f: FinishingArrays, p: ViewParams) -> None:
     x, y, dx, dy = here(f.x), here(f.y), here(f.dx), here(f.dy)
     east, north, level = own_triple(f.all_positions, f)
     east, north, slope_x, slope_y = east + here(f.error_x), north + here(f.error_y), varying(0.0), varying(0.0)
-    bed = between_vertices(f.ground, here(f.grid_column) + (east - x) / dx, here(f.grid_row) + (north - y) / dy, p)
+    under = cell_at(here(f.grid_column) + (east - x) / dx, here(f.grid_row) + (north - y) / dy, p)
+    bed = value_at(f.ground, under) + here(f.relief)
+    put(f.relief, varying(0.0))  # for the next frame's regions to be laid over
     if anywhere((here(f.finest) < max(dx, dy)) & (level > bed)):
         afloat = Afloat(x, y, varying(0.0), dx, dy, level - bed, here(f.foam), here(f.shelter))
         site = site_of(f.tile, wind_in(f.cascades), afloat, here(f.finest))[0]

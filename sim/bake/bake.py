@@ -19,7 +19,6 @@ from ..core.progress import CancelledError, Progress, Report
 from ..core.versions import CHECKPOINT, MODEL
 from ..playback.snapshot import Snapshot
 from ..playback.timeline import Timeline
-from ..surface.frame import Frame
 from ..whitewater.spray import Drops
 from .fingerprint import fingerprint
 from .folder import (
@@ -96,16 +95,18 @@ class Baker:
     def _share(self, index: int) -> float:
         return float(smoothstep(index + 1, 0, self.overlap + 1))
 
-    def _blended(self, index: int, snapshot: Snapshot) -> tuple[Frame, Drops | None]:
+    def _blended(self, index: int, snapshot: Snapshot) -> Snapshot:
         """A snapshot of a loop's overrun, fading into one of its first frames."""
-        (frame, drops, _), share = snapshot, self._share(index)
+        (frame, drops, poses, details), share = snapshot, self._share(index)
         frame = frame.towards(self.cache.read(index, LEAD), share)
         self.timeline.surface.hold(frame)
         if drops:
             handed_over = np.arange(drops.size.size).reshape(drops.size.shape) * 0.618034 % 1 < share
             pairs = zip(self.cache.read_drops(index, LEAD), drops, strict=True)
             drops = Drops(*(np.where(handed_over.T, lead.T, tail.T).T for lead, tail in pairs))
-        return frame, drops
+        leads = self.cache.read_details(index, [detail.grid for detail in details], LEAD)
+        details = tuple(detail.towards(lead, share) for detail, lead in zip(details, leads, strict=True))
+        return Snapshot(frame, drops, poses, details)
 
     def _require_same(self, number: int, images: Images) -> None:
         """Another device rounds differently, and surf soon magnifies that. Its frames would not join up."""
@@ -124,7 +125,7 @@ class Baker:
         snapshot, (index, prefix) = self.timeline.snapshot(number), self._place(number)
         self.poses[number] = snapshot.poses
         buffers = self._spare.pop() if self._spare else self._packer.new_buffers()
-        images = self._packer.pack(*(snapshot[:2] if number == index else self._blended(index, snapshot)), buffers)
+        images = self._packer.pack(snapshot if number == index else self._blended(index, snapshot), buffers)
         if self._in_order and self.cache.has_any(index, prefix):
             self._require_same(number, images)
 

@@ -1,5 +1,6 @@
 """A bake's frames on disk."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,23 @@ from numpy.typing import NDArray
 
 from ...kernels.compute.device import Floats
 from ..core.arrays import resample
-from ..surface.frame import ATTRIBUTES, Frame
+from ..scene.detail import DetailGrid
+from ..surface.frame import DetailFrame, Frame
 from ..terrain.mesh_layout import MeshLayout
 from ..whitewater.spray import Drops
-from .frame_format import DROP_LAYERS, SURFACE_LAYERS, Layer, among, frame_path, tile_places
+from .atlas import from_atlas
+from .frame_format import (
+    DETAIL_LAYERS,
+    DROP_LAYERS,
+    SURFACE_LAYERS,
+    Channel,
+    Layer,
+    among,
+    attributes_from,
+    frame_from,
+    frame_path,
+    tile_places,
+)
 from .images import problem, read_image, write_image
 
 
@@ -46,38 +60,29 @@ class Cache:
                 return f"{path.name} {found}"
         return ""
 
-    def _unpacked(self, kind: dict[str, Layer], index: int, prefix: str) -> dict[str, Floats]:
-        """Each attribute that those layers hold, as [row, column, component]."""
-        found: dict[str, dict[int, Floats]] = {}
+    def _pixels(self, layer: str, index: int, prefix: str) -> Floats:
+        return read_image(frame_path(self.folder, prefix + layer, index), self.stamp, index)
+
+    def _planes(self, kind: dict[str, Layer], index: int, prefix: str) -> dict[Channel, Floats]:
+        found: dict[Channel, Floats] = {}
         for name, layer in among(kind, self.layers).items():
-            pixels = read_image(frame_path(self.folder, prefix + name, index), self.stamp, index)
-            planes = [pixels[..., number] for number in range(len(layer.channels))]
-            planes += [
-                _enlarged(pixels[..., 3], place) for place in tile_places(self.layout.mesh_shape)[: len(layer.tiles)]
-            ]
-            for channel, plane in zip(layer.channels + layer.tiles, planes, strict=True):
-                found.setdefault(channel.attribute, {})[channel.component] = plane
-        return {name: np.dstack([parts[number] for number in sorted(parts)]) for name, parts in found.items()}
+            pixels, places = self._pixels(name, index, prefix), tile_places(self.layout.mesh_shape)
+            found |= {channel: pixels[..., number] for number, channel in enumerate(layer.channels)}
+            found |= {tile: _enlarged(pixels[..., 3], place) for tile, place in zip(layer.tiles, places, strict=False)}
+        return found
 
     def read(self, index: int, prefix: str = "") -> Frame:
-        """An attribute that the bake does not hold is zero."""
-        found = self._unpacked(SURFACE_LAYERS, index, prefix)
-        for component, rest in enumerate(self.layout.rest):
-            found["position"][..., component] += rest
-        found["normal"] = np.dstack([found["normal"], np.sqrt(np.maximum(1 - np.square(found["normal"]).sum(-1), 0))])
-        for name in ATTRIBUTES.keys() - found.keys():
-            found[name] = np.zeros((*self.layout.mesh_shape, ATTRIBUTES[name].width), np.float32)
-        return Frame(**_squeezed(found))
+        return frame_from(self._planes(SURFACE_LAYERS, index, prefix), *self.layout.axes)
 
     def read_drops(self, index: int, prefix: str = "") -> Drops:
-        return Drops(**_squeezed(self._unpacked(DROP_LAYERS, index, prefix)))
+        return Drops(**attributes_from(self._planes(DROP_LAYERS, index, prefix)))
+
+    def read_details(self, index: int, grids: Iterable[DetailGrid], prefix: str = "") -> tuple[DetailFrame, ...]:
+        pairs = zip(DETAIL_LAYERS, grids, strict=False)
+        return tuple(from_atlas(self._pixels(layer, index, prefix), grid) for layer, grid in pairs)
 
 
 def _enlarged(alpha: Floats, place: tuple[slice, slice]) -> Floats:
     whole: Any = tuple(np.arange(size) / 2 for size in alpha.shape)
     halves: Any = tuple(np.arange(size // 2, dtype=float) for size in alpha.shape)
     return resample(alpha[place], halves, whole)
-
-
-def _squeezed(found: dict[str, Floats]) -> dict[str, Floats]:
-    return {name: values[..., 0] if values.shape[-1] == 1 else values for name, values in found.items()}

@@ -10,8 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...kernels.compute.device import Floats
+from ..core.arrays import Array
+from ..scene.detail_layout import MOST_REGIONS
 from ..scene.setup import Setup
-from ..terrain.mesh_layout import MeshLayout
+from ..surface.frame import ATTRIBUTES, Frame
 
 MARK_BASE = 1024  # the mark's numbers are split into digits that a half float holds exactly
 CLOCK_UNITS = (64.0, 1 / 16, 1 / 16)  # seconds for each unit of the clock pixel's red, green and blue
@@ -24,9 +27,9 @@ class Channel(NamedTuple):
     unit: str = PLAIN
     component: int = 0
 
-    def step_for(self, layout: MeshLayout) -> float:
+    def step_for(self, cell: float) -> float:
         """A power of two. Finer cells get finer lengths."""
-        length = min(2.0**-9, 2.0 ** np.floor(np.log2(layout.cell / 128)))
+        length = min(2.0**-9, 2.0 ** np.floor(np.log2(cell / 128)))
         speed = 2.0 ** np.round(np.log2(np.sqrt(length) / 0.7))
         return float(self.step * {LENGTH: length, SPEED: speed, PLAIN: 1}[self.unit])
 
@@ -52,13 +55,42 @@ DROP_LAYERS = {
     "drops": Layer((*_vector("position", 2, LENGTH), Channel("size", 2**-6)), whole_floats=True),
     "throw": Layer(_vector("velocity", 1, SPEED)),
 }
-LAYERS = SURFACE_LAYERS | DROP_LAYERS
+# Of a `DetailFrame`. Each region is one layer, with these panels.
+DETAIL_PANELS = (
+    SURFACE_LAYERS["surface"],
+    SURFACE_LAYERS["shading"],
+    Layer((*_vector("velocity", 1, SPEED), Channel("tracer", 2**-6))),
+    Layer((*_vector("drift", 8, LENGTH, 2), Channel("relief", 1, LENGTH))),
+)
+DETAIL_LAYERS = tuple(f"detail{number + 1}" for number in range(MOST_REGIONS))
+LAYERS = (*SURFACE_LAYERS, *DROP_LAYERS, *DETAIL_LAYERS)
 LEAD = "lead_"  # a loop's first frames, before they are blended with its overrun
 FRAME_FILE = re.compile(rf"({LEAD})?({'|'.join(LAYERS)})_\d{{6}}\.exr")
 
 
 def layers_for(setup: Setup) -> tuple[str, ...]:
-    return tuple(LAYERS if setup.drops and setup.mode == "SIMULATED" else SURFACE_LAYERS)
+    if setup.mode != "SIMULATED":
+        return tuple(SURFACE_LAYERS)
+    return *SURFACE_LAYERS, *(DROP_LAYERS if setup.drops else ()), *DETAIL_LAYERS[: len(setup.details)]
+
+
+def attributes_from(planes: dict[Channel, Floats]) -> dict[str, Floats]:
+    found: dict[str, list[Floats]] = {}
+    for channel in sorted(planes, key=lambda channel: channel.component):
+        found.setdefault(channel.attribute, []).append(planes[channel])
+    return {name: np.dstack(parts) if parts[1:] else parts[0] for name, parts in found.items()}
+
+
+def frame_from(planes: dict[Channel, Floats], y: Array, x: Array) -> Frame:
+    """An attribute that the bake does not hold is zero."""
+    found = attributes_from(planes)
+    found["position"][..., 0] += x.astype(np.float32)
+    found["position"][..., 1] += y.astype(np.float32)[:, None]
+    found["normal"] = np.dstack([found["normal"], np.sqrt(np.maximum(1 - np.square(found["normal"]).sum(-1), 0))])
+    for name in ATTRIBUTES.keys() - found.keys():
+        width = ATTRIBUTES[name].width
+        found[name] = np.zeros((len(y), len(x), *[width] * (width > 1)), np.float32)
+    return Frame(*(found[name] for name in ATTRIBUTES))
 
 
 def among(kind: dict[str, Layer], names: Collection[str]) -> dict[str, Layer]:

@@ -68,7 +68,7 @@ class Job:
             raise InputError(f"{path} is not a Swashline job. Write one with the Bake panel's Write Job.")
         header = json.loads(arrays.pop("header").item())
         JOB.migrate(path, header["version"], header, MIGRATIONS)
-        for layer in sorted(set(header["layers"]) - LAYERS.keys()):
+        for layer in sorted(set(header["layers"]) - set(LAYERS)):
             raise NewerFormatError(f"{path} has the layer '{layer}', and so")
         return cls(
             path.parent, decode(header["setup"], arrays, path), header["frames"], header["stamp"], header["layers"]

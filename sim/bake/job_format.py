@@ -16,6 +16,7 @@ from ..core.errors import InputError
 from ..core.tracks import Tracks, settled
 from ..core.versions import NewerFormatError
 from ..scene.body import Body, BodySettings
+from ..scene.detail import Detail, DetailGrid
 from ..scene.setup import Setup
 from ..terrain.mesh_layout import MeshLayout, RingRule
 from ..terrain.seabed import Seabed
@@ -24,7 +25,7 @@ from ..waves.sea import GerstnerWave, SeaState, WaveSystem
 Header = dict[str, Any]
 Arrays = dict[str, NDArray[Any]]
 VERSION_1_RINGS = RingRule(apron=16, horizon=30_000.0, gentle=1.07, gentle_to=16, quick=1.25, multiple=16)
-_IN_ARRAYS = ("seabed", "controls", "maps", "bodies")
+_IN_ARRAYS = ("seabed", "controls", "maps", "bodies", "details")
 
 
 def _add_model(header: Header) -> None:
@@ -77,6 +78,16 @@ def encode(setup: Setup, frames: int | None = None, defaults: bool = True) -> tu
         arrays |= {f"points/{index}": body.points, f"triangles/{index}": body.triangles}
         arrays[f"tracks/{index}/matrix"] = settled(body.matrices, frames)
         arrays |= _tracks(f"tracks/{index}/", BodySettings, body.settings, frames, defaults)
+    for index, detail in enumerate(setup.details):
+        entry = {"grid": detail.grid._asdict(), "parent": detail.parent, "carrier": detail.carrier}
+        plain.setdefault("details", []).append(entry)
+        needed = detail.tiles[:, 2] < (frames or np.inf)
+        parts = {
+            "places": settled(detail.places, frames),
+            "tiles": detail.tiles[needed],
+            "ground": detail.ground[needed],
+        }
+        arrays |= {f"details/{index}/{name}": part for name, part in parts.items()}
     return plain, arrays
 
 
@@ -103,4 +114,8 @@ def decode(plain: Header, arrays: Arrays, source: Path) -> Setup:
     members |= {"seabed": Seabed(layout, arrays["heights"]), "sea": SeaState(**sea), "maps": under("maps/")}
     members["controls"] = known(Controls, under("controls/"))
     members["bodies"] = [body(index, **entry) for index, entry in enumerate(plain["bodies"])]
+    members["details"] = [
+        Detail(**known(Detail, entry | under(f"details/{index}/") | {"grid": DetailGrid(**entry["grid"])}))
+        for index, entry in enumerate(plain.get("details", ()))
+    ]
     return Setup(**known(Setup, members))

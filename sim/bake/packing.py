@@ -10,10 +10,11 @@ from ...kernels.compute.device import Floats
 from ...kernels.compute.fields import DeviceTable, OutputField
 from ...kernels.compute.grid import Launch
 from ...kernels.surface.packing import ChannelRow, PackingParams, pack_layer
+from ..playback.snapshot import Snapshot
 from ..surface.frame import ATTRIBUTES, Frame
 from ..surface.surface import Surface
-from ..whitewater.spray import Drops
-from .frame_format import DROP_LAYERS, SURFACE_LAYERS, Channel, Layer, among
+from .atlas import to_atlas
+from .frame_format import DETAIL_LAYERS, DROP_LAYERS, SURFACE_LAYERS, Channel, Layer, among
 
 Images = dict[str, NDArray[Any]]  # by layer: top row first, and a last row to spare for the mark
 ImageBuffers = tuple[OutputField, ...]  # the memory of one frame's surface layers
@@ -38,7 +39,7 @@ class Packer:
 
     def _rows(self, layer: Layer) -> list[ChannelRow]:
         def row(channel: Channel) -> ChannelRow:
-            plain = ChannelRow(ATTRIBUTES[channel.attribute].width, channel.step_for(self.layout))
+            plain = ChannelRow(ATTRIBUTES[channel.attribute].width, channel.step_for(self.layout.cell))
             if channel.attribute != "position":
                 return plain
             exact_to = max(EXACT_STEPS * plain.step, 1)
@@ -75,18 +76,19 @@ class Packer:
             values = np.atleast_3d(getattr(record, channel.attribute))[..., channel.component]
             if isinstance(record, Frame) and channel.attribute == "position" and channel.component < 2:
                 values = values - self.layout.rest[channel.component]
-            step = channel.step_for(self.layout)
+            step = channel.step_for(self.layout.cell)
             image[-2::-1, :, number] = np.floor(values.astype(float) / step + 0.5) * step
         return image
 
-    def pack(self, frame: Frame, drops: Drops | None, buffers: ImageBuffers) -> Images:
-        """`frame` is the one that the surface holds. The images are valid until `buffers` is used again."""
+    def pack(self, snapshot: Snapshot, buffers: ImageBuffers) -> Images:
+        """Its frame is the one that the surface holds. The images are valid until `buffers` is used again."""
         self._inexact.set(np.zeros(len(self.layers)))
         self.surface.grid.run(buffers, lambda: self._launches(buffers))
+        frame, drops, _, details = snapshot
         images: Images = {}
         for (name, layer), buffer, inexact in zip(self.layers.items(), buffers, self._inexact.get(), strict=True):
             # A storm or a mountain lake needs whole floats.
             images[name] = self._on_host(layer, frame) if inexact else buffer.peek().view(np.float16)
         for name, layer in self.drop_layers.items():
             images[name] = self._on_host(layer, drops).astype(np.float32 if layer.whole_floats else np.float16)
-        return images
+        return images | {name: to_atlas(shown)[::-1] for name, shown in zip(DETAIL_LAYERS, details, strict=False)}

@@ -78,12 +78,12 @@ class FloatingBodies(ScenePart):
     def _probe(self, frame: Frame) -> None:
         _compiled(buoyancy.place_boxes)(self.motions, self.starts, self.boxes, self.points)
         layout = self.seabed.layout
-        self.water = probed(frame, layout, self.points, self.surface.unheld(layout.cell))
+        self.water = probed(frame, layout, self.points, self.surface.unheld(layout.cell), self.surface.fetch_details())
         rows, columns = (
             np.interp(self.points[:, n], axis, np.arange(len(axis))).round().astype(int)
             for n, axis in ((1, layout.y), (0, layout.x))
         )
-        self.water["ground"] = self.seabed.heights[rows, columns]
+        self.water["ground"] += self.seabed.heights[rows, columns]
 
     def after_draw(self, step: FrameStep, frame: Frame) -> None:
         before, places = self.water["level"].copy(), self.points[:, :2].copy()

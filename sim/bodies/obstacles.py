@@ -11,10 +11,11 @@ from ...kernels.compute.fields import GridField
 from ...kernels.compute.grid import Launch
 from ...kernels.flow.moving_bed import MovingBedParams, move_bed
 from ...kernels.flow.step import WALL
-from ..core.arrays import blurred, smoothstep
+from ..core.arrays import Array, blurred, smoothstep
 from ..core.regions import connected
 from ..flow.level import Level
 from ..scene.body import Body
+from ..scene.setup import Setup
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
 from ..terrain.footprint import footprint, keep_walls
 from .floats import FloatingBodies
@@ -23,12 +24,16 @@ from .floats import FloatingBodies
 class Obstacles(ScenePart):
     @classmethod
     def create(cls, given: Ingredients) -> Self | None:
-        bodies = given.setup.with_role("OBSTACLE")
         floats = next((part for part in given.earlier if isinstance(part, FloatingBodies)), None)
-        if not (given.simulation and (bodies or floats)):
+        return cls.on(given.simulation.level, given.setup, floats) if given.simulation else None
+
+    @classmethod
+    def on(cls, level: Level, setup: Setup, floats: FloatingBodies | None) -> Self | None:
+        bodies = setup.with_role("OBSTACLE")
+        if not (bodies or floats):
             return None
-        obstacles = cls(given.simulation.level, bodies, floats)
-        obstacles._place(0, 1 / given.setup.fps)
+        obstacles = cls(level, bodies, floats)
+        obstacles._start(1 / setup.fps)
         return obstacles
 
     def __init__(self, level: Level, bodies: list[Body], floats: FloatingBodies | None) -> None:
@@ -51,7 +56,12 @@ class Obstacles(ScenePart):
 
     def before_frame(self, step: FrameStep) -> None:
         if step.number >= self._first_change:
-            self._place(step.number, step.scene_seconds)
+            self.place(step.number, step.scene_seconds)
+
+    def stand_on(self, ground: Array) -> None:
+        """For a level that has moved."""
+        self.ground[:] = ground
+        self.restored()
 
     def _move_bed(self) -> Iterator[Launch]:
         f = self.level.flow
@@ -105,8 +115,7 @@ class Obstacles(ScenePart):
         self.wash[part] = np.maximum(self.wash[part], wash)
         return part[0]
 
-    def _place(self, index: int, seconds: float) -> None:
-        """Move everything to a frame."""
+    def _lay(self, index: int, seconds: float) -> None:
         level, flow, old = self.level, self.level.flow, self._used
         self.bed[old], self.head[old], self.wash[old] = self.ground[old], 0, 0
         spans = [self._press(body, index, seconds) for body in self.bodies if body.settings_at(index).present]
@@ -121,11 +130,22 @@ class Obstacles(ScenePart):
         self._next_bed.set_rows(rows, self.bed)
         flow.head.set_rows(rows, self.head)
         self._wash.set_rows(rows, self.wash)
-        if index == 0:  # things start in the water, with no splash
-            flow.surface.set(np.maximum(flow.surface.get() - self.head, self.ground))
-        level.grid.send(MovingBedParams(lifting=index > 0))
-        level.grid.run(move_bed, self._move_bed)
-        if index == 0:
-            bed, enclosed = flow.bed.get(), level.hollows.enclose(level.controls.tide)
-            level.solver.start(bed, np.where(enclosed, bed, flow.surface.get()), None)
-            level.blocks.measure()
+
+    def _settle(self, lifting: bool) -> None:
+        self.level.grid.send(MovingBedParams(lifting))
+        self.level.grid.run(move_bed, self._move_bed)
+
+    def place(self, index: int, seconds: float) -> None:
+        """Move everything to a frame."""
+        self._lay(index, seconds)
+        self._settle(lifting=True)
+
+    def _start(self, seconds: float) -> None:
+        """Things start in the water, with no splash."""
+        level, flow = self.level, self.level.flow
+        self._lay(0, seconds)
+        flow.surface.set(np.maximum(flow.surface.get() - self.head, self.ground))
+        self._settle(lifting=False)
+        bed, enclosed = flow.bed.get(), level.hollows.enclose(level.controls.tide)
+        level.solver.start(bed, np.where(enclosed, bed, flow.surface.get()), None)
+        level.blocks.measure()

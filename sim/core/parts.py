@@ -35,6 +35,9 @@ class Part:
     def launches(self) -> Iterable[Launch]:
         return ()
 
+    def ticked(self, tick: Tick) -> None:
+        """The tick's launches have run."""
+
     def state(self) -> dict[str, Any]:
         """What stepping changes, by attribute name: device arrays, NumPy arrays or numbers."""
         return {}

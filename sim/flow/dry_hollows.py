@@ -28,6 +28,11 @@ class DryHollows(Part):
     def prepare(self, tick: Tick) -> None:
         self.follow(tick.controls.tide)
 
+    def adopt(self, cells: Mask) -> None:
+        """For a grid with no open side of its own."""
+        self.cells = self._enclosed = cells
+        self.flow.hollow.set(cells if cells.any() else 0.0)
+
     def enclose(self, tide: float) -> Mask:
         """Add the cells that obstacles on the grid's bed shut off from the open sides, and return them."""
         low, sea = (self.flow.bed.get() < tide) & ~self.cells, np.zeros(self.cells.shape, bool)

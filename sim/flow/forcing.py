@@ -44,6 +44,7 @@ class Forcing(Part):
         self.owed = np.zeros(1 + MOST_SOURCES)  # rain, then each source
         self.tide = 0.0  # as last applied
         self._placed: list[NDArray[np.bool_]] = []
+        self._owners = np.zeros((0, 0), np.uint8)  # of the domain's cells
         self._areas: NDArray[np.floating] = np.ones(1)
         self._numbers = MapField(grid, 0.0)
         self._table = DeviceTable(grid.device, [SourceRow()] * (1 + MOST_SOURCES))
@@ -64,7 +65,14 @@ class Forcing(Part):
             raise InputError("A source or drain lies outside the domain or wholly under another. Move it.")
         self._numbers.set(numbers)
         self.blocks.flood_cells(numbers > 0)
-        self._placed = cells
+        self._placed, self._owners = cells, numbers[self.domain]
+
+    def owned_cells(self) -> list[tuple[Source, NDArray[np.bool_]]]:
+        """As of the last tick, like `area_of`."""
+        return [(source, self._owners == number) for number, source in enumerate(self.sources, 1)]
+
+    def area_of(self, source: Source) -> float:
+        return float(self._areas[self.sources.index(source) + 1])
 
     def _pour(self, seconds: float, rain: float) -> float:
         """Send the sources' depths for this long, and return the rain's."""

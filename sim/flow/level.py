@@ -148,6 +148,8 @@ class Level(Part):
                 f"The water blew up at {self.time:.2f} s, near x = {x:.1f} m, y = {y:.1f} m from the "
                 "domain's centre. Smooth the terrain there, or lower the waves and flows."
             )
+        for part in parts:
+            part.ticked(tick)
 
     @property
     def parts(self) -> tuple[Part, ...]:

@@ -1,16 +1,22 @@
 """How much memory a scene needs."""
 
+import math
+from collections.abc import Iterable
+
 import psutil
 
 from ..core.devices import require_memory
 from ..flow.level import BYTES_A_CELL
+from ..flow.nest import BYTES_A_NESTED_CELL
 from ..surface.surface import BYTES_A_VERTEX
 from ..terrain.mesh_layout import MeshLayout
 
 
-def memory_needed(layout: MeshLayout, mode: str) -> int:
+def memory_needed(layout: MeshLayout, mode: str, details: Iterable[tuple[int, int]] = ()) -> int:
+    """`details` are the shapes of the detail regions."""
+    finer = sum(map(math.prod, details)) * (BYTES_A_VERTEX + BYTES_A_CELL + BYTES_A_NESTED_CELL)
     vertices = layout.mesh_shape[0] * layout.mesh_shape[1]
-    return vertices * (BYTES_A_VERTEX + (mode == "SIMULATED") * BYTES_A_CELL)
+    return finer + vertices * (BYTES_A_VERTEX + (mode == "SIMULATED") * BYTES_A_CELL)
 
 
 def require_room(layout: MeshLayout, mode: str) -> None:

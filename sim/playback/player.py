@@ -90,8 +90,8 @@ class Player:
         """Leave the water on the surface's device, for a `View`. Returns the spray and the floats' poses."""
         timeline, index = self.timeline, self.index_of(frame)
         if index % 1:
-            surface, drops, poses = self.at(frame)
-            timeline.hold(surface, index)
+            _, drops, poses, _ = snapshot = self.at(frame)
+            timeline.hold(snapshot, index)
         else:
             if timeline.has_memory:
                 timeline.require_reachable(int(index))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array
-from ..surface.frame import Frame
+from ..surface.frame import DetailFrame, Frame
 from ..whitewater.spray import Drops
 
 
@@ -13,9 +13,11 @@ class Snapshot(NamedTuple):
     frame: Frame
     drops: Drops | None = None
     poses: Array = np.empty((0, 4, 4))  # each float's matrix in the water's space
+    details: tuple[DetailFrame, ...] = ()
 
     def copy(self) -> "Snapshot":
-        return Snapshot(Frame(*map(np.copy, self.frame)), self.drops and Drops(*map(np.copy, self.drops)), self.poses)
+        frame, drops = Frame(*map(np.copy, self.frame)), self.drops and Drops(*map(np.copy, self.drops))
+        return Snapshot(frame, drops, self.poses, tuple(detail.copy() for detail in self.details))
 
 
 def between(first: Snapshot, second: Snapshot, share: float, seconds: float) -> Snapshot:
@@ -23,4 +25,6 @@ def between(first: Snapshot, second: Snapshot, share: float, seconds: float) -> 
     drops, lag = (first.drops, share) if share < 0.5 else (second.drops, share - 1)
     if drops:
         drops = Drops(drops.position + drops.velocity * np.float32(lag * seconds), *drops[1:])
-    return Snapshot(first.frame.towards(second.frame, share), drops, first.poses + share * (second.poses - first.poses))
+    details = tuple(one.towards(other, share) for one, other in zip(first.details, second.details, strict=True))
+    poses = first.poses + share * (second.poses - first.poses)
+    return Snapshot(first.frame.towards(second.frame, share), drops, poses, details)

@@ -40,7 +40,8 @@ class Timeline(Part):
     def _build(self, device: Device) -> None:
         self.device, setup = device, self.setup
         layout, controls, sea = setup.seabed.layout, setup.controls_at(0), setup.looped_sea()
-        require_memory(device.name, device.free_memory(), memory_needed(layout, setup.mode), layout.shape)
+        needed = memory_needed(layout, setup.mode, [detail.grid.shape for detail in setup.details])
+        require_memory(device.name, device.free_memory(), needed, layout.shape)
         controls.check()
         self.simulation: Simulation | None = None
         if setup.mode == "SIMULATED":
@@ -151,13 +152,15 @@ class Timeline(Part):
 
     def snapshot(self, index: int, step_on: bool = False) -> Snapshot:
         """Its arrays are overwritten by the next one. `step_on` goes on a frame while this one is read back."""
-        outputs = self.draw(index)
+        outputs: dict[str, Any] = self.draw(index) | {"details": self.surface.fetch_details()}
         return Snapshot(self.surface.fetch(self._step_on) if step_on else self._fetch(), **outputs)
 
-    def hold(self, frame: Frame, index: float) -> None:
+    def hold(self, snapshot: Snapshot, index: float) -> None:
         """Put a subframe on the surface's device."""
         self.surface.prepare(self.setup.clock_at(index), self.setup.controls_at(max(int(index), 0)))
-        self.surface.hold(frame)
+        self.surface.hold(snapshot.frame)
+        for detail, shown in zip(self.surface.details, snapshot.details, strict=True):
+            detail.hold_detail(shown)
         self._forget_frame()
 
     def state(self) -> dict[str, Any]:
@@ -168,7 +171,8 @@ class Timeline(Part):
         self._forget_frame()
 
     def _all_parts(self) -> list[Part]:
-        return [self, *self.parts, *(self.level.parts if self.level else ())]
+        inner = (one for part in self.parts for one in part.inner_parts)
+        return [self, *self.parts, *inner, *(self.level.parts if self.level else ())]
 
     def save(self) -> Checkpoint:
         return checkpoints.save(self._all_parts(), self.setup.seabed.digest)

@@ -27,6 +27,7 @@ class BodySettings:
     damping: float = 0.4
     guided: bool = False  # its matrices give its place and heading throughout, and not only at the start
     line: float = UNMOORED
+    cell_size: float = 0.0  # a detail region's; 0 leaves it to be chosen
 
 
 @dataclass(eq=False)

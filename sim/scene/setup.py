@@ -12,6 +12,7 @@ from ..core.versions import MODEL
 from ..terrain.seabed import Seabed
 from ..waves.sea import SeaState
 from .body import ROLES, Body
+from .detail import Detail
 
 MODES = ("SIMULATED", "INSTANT")
 MOST_FRAMES = 100_000
@@ -35,6 +36,7 @@ class Setup:
     controls: Tracks = field(default_factory=dict)  # by their names in `Controls`
     maps: dict[str, NDArray[np.float32]] = field(default_factory=dict)  # "friction", "wave_height"
     bodies: list[Body] = field(default_factory=list)
+    details: list[Detail] = field(default_factory=list)  # coarsest first
 
     def __post_init__(self) -> None:
         require_choice("The mode", self.mode, MODES)

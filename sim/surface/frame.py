@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple, get_type_hints
 import numpy as np
 
 from ...kernels.compute.device import Floats
+from ..scene.detail import Corner, DetailGrid
 
 
 class Attribute(NamedTuple):
@@ -26,6 +27,29 @@ class Frame(NamedTuple):
 
     def towards(self, other: "Frame", share: float) -> "Frame":
         return Frame(*(a + (b - a) * np.float32(share) for a, b in zip(self, other, strict=True)))
+
+
+class DetailFrame(NamedTuple):
+    """A detail region's finer water."""
+
+    frame: Frame
+    relief: Floats  # its ground, less the seabed's
+    corner: Corner
+    grid: DetailGrid
+
+    def copy(self) -> "DetailFrame":
+        return self._replace(frame=Frame(*map(np.copy, self.frame)))
+
+    def towards(self, other: "DetailFrame", share: float) -> "DetailFrame":
+        """At its own place. It changes only where the other lies too."""
+        spans = [
+            (slice(max(move, 0), max(size + move, 0)), slice(max(-move, 0), max(size - move, 0)))
+            for move, size in zip(np.subtract(other.corner, self.corner), self.grid.shape, strict=True)
+        ]
+        (ours, theirs), blended = zip(*spans, strict=True), self.copy()
+        for values, later in zip(blended.frame, other.frame, strict=True):
+            values[ours] += (later[theirs] - values[ours]) * np.float32(share)
+        return blended
 
 
 ATTRIBUTES: dict[str, Attribute] = {

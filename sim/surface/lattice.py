@@ -1,25 +1,23 @@
 """The mesh that follows the camera: what it needs to know of a water, and its patches for one eye."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...kernels.compute.interpreter import on_arrays
 from ...kernels.compute.language import BLOCK
+from ...kernels.flow.nesting import HELD
 from ...kernels.surface.lattice import (
     Eye,
     Fineness,
     GridAxis,
     Lattice,
     Zone,
-    in_metres,
-    overlap,
-    shortfall,
-    spacing_for_eye,
-    spacing_in_zone,
 )
+from ...kernels.surface.patches import split_patches
 from ..core.arrays import Array
+from ..scene.detail import Corner, DetailGrid
 from ..scene.setup import Setup
 from ..terrain.mesh_layout import MeshLayout
 
@@ -28,6 +26,7 @@ FOR_RENDERS = Fineness(quads=8, finest=0.035, near=0.012, sharp=0.002, overview=
 FOR_VIEWPORTS = Fineness(quads=4, finest=0.2, near=0.09, sharp=0.024, overview=70)
 FAR = 500.0
 MOST_ENTRIES = 1024
+USUAL_PATCHES = 4096
 SPARE_PATCH = (-1e9, -1e9, 1.0)  # it shrinks into a corner
 QUARTERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 
@@ -50,6 +49,7 @@ class Plan(NamedTuple):
     lattice: Lattice
     zones: list[Zone]
     scale: float
+    details: list[DetailGrid]
 
     def fineness(self, for_render: bool) -> Fineness:
         usual = FOR_RENDERS if for_render else FOR_VIEWPORTS
@@ -64,24 +64,31 @@ class Plan(NamedTuple):
 
     @property
     def most_splits(self) -> int:
-        finest = min(self.fineness(True).finest, *(zone.cell for zone in self.zones))
+        cells = [zone.cell for zone in self.zones] + [grid.cell for grid in self.details]
+        finest = min(self.fineness(True).finest, *cells)
         return math.ceil(math.log2(self.first_step * self.lattice.cell / finest)) + 1
 
-    def patches(self, eye: Eye, fine: Fineness) -> Array:
+    def zones_at(self, corners: Sequence[Any]) -> list[Zone]:
+        """With one for each detail region, given its corner in numbers or in nodes."""
+        found = list(self.zones)
+        for grid, corner in zip(self.details, corners, strict=True):
+            (x, y, *_), near = grid.window(corner), float(HELD) * grid.cell
+            far_x, far_y = ((size - 1) * grid.cell - near for size in (grid.columns, grid.rows))
+            found.append(Zone(x + near, x + far_x, y + near, y + far_y, grid.cell, 0.0))
+        return found
+
+    def patches(self, eye: Eye, fine: Fineness, corners: Sequence[Corner] = ()) -> Array:
         """Each one's first column and row, and its step."""
-        lattice, step, found = self.lattice, self.first_step, []
-        corners = (QUARTERS - 1) * fine.quads * step
-        while len(corners):
-            x, y = on_arrays(in_metres)(lattice, *(corners + 0.5 * fine.quads * step).T)
-            spacing, least = on_arrays(spacing_for_eye)(eye, fine, lattice, x, y)
-            for zone in self.zones:
-                spacing = on_arrays(spacing_in_zone)(zone, fine, x, y, spacing, least)
-            wet, split = on_arrays(overlap)(lattice, fine, step, x, y) > 0, shortfall(lattice, step, spacing) > 0
-            whole = corners[wet & ~split]
-            found.append(np.column_stack([whole, np.full(len(whole), step)]))
-            step /= 2
-            corners = (corners[wet & split, None] + QUARTERS * (fine.quads * step)).reshape(-1, 2)
-        return np.concatenate(found)
+        from ...kernels.compute.cpu.compiler import serial
+
+        records = [type(record)._make(map(float, record)) for record in (eye, fine, self.lattice)]
+        zones, count = np.array(self.zones_at(corners), float), USUAL_PATCHES
+        waiting = np.empty((3 * self.most_splits + 8, 3))
+        while True:
+            waiting[:4, :2], waiting[:4, 2] = (QUARTERS - 1) * fine.quads * self.first_step, self.first_step
+            serial(split_patches)(*records, zones, waiting, found := np.empty((count + 1, 3)))
+            if (count := int(found[-1, 0])) < len(found):
+                return found[:count]
 
 
 def _levels(setup: Setup) -> tuple[float, float]:
@@ -103,7 +110,7 @@ def _coast(layout: MeshLayout) -> list[Zone]:
         even = np.flatnonzero(np.isclose(gaps[1:], gaps[:-1]))
         ends += [float(line[even.min(initial=middle)]), float(line[even.max(initial=middle - 2) + 2])]
         cells.append(float(gaps[even].max(initial=0)))
-    return [Zone._make([*ends, max(cells)])] if max(cells) > 1.5 * layout.cell else []
+    return [Zone._make([*ends, max(cells), 1.0])] if max(cells) > 1.5 * layout.cell else []
 
 
 def plan_for(setup: Setup, to_horizon: bool) -> Plan:
@@ -117,7 +124,8 @@ def plan_for(setup: Setup, to_horizon: bool) -> Plan:
             for end in (part.start - margin, part.stop - 1 + margin)
         ]
 
-    y, x = (float(line[(part.start + part.stop) // 2]) for line, part in zip(layout.axes, layout.domain, strict=True))
+    y, x = layout.middle
     water = bounds(max(layout.mesh_shape) if to_horizon else 1)
     lattice = Lattice._make([x, y, layout.cell, *water, (low + high) / 2, (high - low) / 2, FAR * scale])
-    return Plan(layout, lattice, [Zone._make([*bounds(0), layout.cell]), *_coast(layout)], scale)
+    zones = [Zone._make([*bounds(0), layout.cell, 1.0]), *_coast(layout)]
+    return Plan(layout, lattice, zones, scale, [detail.grid for detail in setup.details])

@@ -1,5 +1,7 @@
 """Asks a frame for the water at any points."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.compute.device import Floats
 from ...kernels.compute.interpreter import on_arrays
+from ...kernels.compute.sampling import spot_at, value_at
+from ...kernels.flow.nesting import share_in
 from ...kernels.host import probe
 from ...kernels.surface.added import Afloat, added_to, site_of
 from ...kernels.waves.cascades import added_waves, wind_in
@@ -15,7 +19,7 @@ from ..core.errors import InputError
 from ..terrain.mesh_layout import MeshLayout
 from ..terrain.seabed import Seabed
 from ..waves.tile import tile_table
-from .frame import Frame
+from .frame import DetailFrame, Frame
 
 ROUNDS = 4  # of finding the place that the added waves have moved over a point
 
@@ -41,35 +45,76 @@ def _on_grid(frame: Frame, layout: MeshLayout, points: Array) -> NDArray[Any]:
     found = np.zeros(len(points), probe.PROBED)
     arrays = (np.ascontiguousarray(part) for part in (frame.position, frame.normal, frame.velocity))
     serial(probe.probe)(*arrays, layout.x, layout.y, np.ascontiguousarray(points), found)
+    found["foam"] = frame.foam[_nearest(found)]
     return found
 
 
-def _afloat(frame: Frame, unheld: Unheld, found: NDArray[Any]) -> Afloat:
-    layout, (row, column) = unheld.seabed.layout, found["index"].T
-    nearest = tuple(found["index"].round().astype(int).T)
+def _nearest(found: NDArray[Any]) -> tuple[Any, ...]:
+    return tuple(found["index"].round().astype(int).T)
+
+
+def _between(values: Floats, column: Array, row: Array) -> Any:
+    return on_arrays(value_at)(values, on_arrays(spot_at)(column, row, values.shape[1] - 1, len(values) - 1))
+
+
+def _overlaid(name: str, frame: Frame, layout: MeshLayout, details: Sequence[DetailFrame], rest: Array) -> Any:
+    """An attribute as the mesh has it, at places of rest. Both are [component, place]."""
+    column, row = (np.interp(at, line, np.arange(len(line))) for at, line in zip(rest, layout.axes[::-1], strict=True))
+    found = 0.0 if name == "relief" else _between(getattr(frame, name), column, row)
+    for detail in details:
+        share, column, row = on_arrays(share_in)(detail.grid.window(detail.corner), *rest)
+        finer = detail.relief if name == "relief" else getattr(detail.frame, name)
+        found = found + share * (_between(finer, column, row) - found)
+    return found
+
+
+def _on_finest(frame: Frame, layout: MeshLayout, points: Array, details: Sequence[DetailFrame]) -> NDArray[Any]:
+    found = _on_grid(frame, layout, points)
+    near = [on_arrays(share_in)(one.grid.window(one.corner)._replace(fade=1), *points.T[:2])[0] > 0 for one in details]
+    if np.any(near):
+        inside, overlaid = np.any(near, axis=0), partial(_overlaid, frame=frame, layout=layout, details=details)
+        rest = wanted = points[inside, :2].T
+        for _ in range(2 * ROUNDS):
+            rest = rest + 0.8 * (wanted - overlaid("position", rest=rest)[:2])
+        found["level"][inside], found["ground"][inside] = (
+            overlaid("position", rest=rest)[2],
+            overlaid("relief", rest=rest),
+        )
+        for name in ("normal", "velocity", "foam"):
+            found[name][inside] = overlaid(name, rest=rest).T
+        for axis, line in enumerate(layout.axes):
+            found["index"][inside, axis] = np.interp(rest[1 - axis], line, np.arange(len(line)))
+    return found
+
+
+def _afloat(unheld: Unheld, found: NDArray[Any]) -> Afloat:
+    layout, (row, column), nearest = unheld.seabed.layout, found["index"].T, _nearest(found)
     x, y, dx, dy = (
         np.interp(index, np.arange(len(line)), line)
         for lines in (layout.axes[::-1], [spacing_of(line, layout.cell) for line in layout.axes[::-1]])
         for index, line in zip((column, row), lines, strict=True)
     )
-    depth, shelter = found["level"] - unheld.seabed.heights[nearest], np.broadcast_to(unheld.shelter, layout.mesh_shape)
-    return Afloat(x, y, 0.0, dx, dy, depth, frame.foam[nearest], shelter[nearest])
+    shelter = np.broadcast_to(unheld.shelter, layout.mesh_shape)
+    depth = found["level"] - found["ground"] - _between(unheld.seabed.heights, column, row)
+    return Afloat._make([x, y, 0.0, dx, dy, depth, found["foam"], shelter[nearest]])
 
 
-def probed(frame: Frame, layout: MeshLayout, points: Array, unheld: Unheld | None = None) -> NDArray[Any]:
-    """A `PROBED` record for each point, with the ground left at zero."""
-    found = _on_grid(frame, layout, points)
+def probed(
+    frame: Frame, layout: MeshLayout, points: Array, unheld: Unheld | None = None, details: Sequence[DetailFrame] = ()
+) -> NDArray[Any]:
+    """A `PROBED` record for each point, whose ground is measured from the seabed."""
+    found = _on_finest(frame, layout, points, details)
     first, last = np.transpose([(part.start, part.stop - 1) for part in layout.domain])
     inside = ((first <= found["index"]) & (found["index"] <= last)).all()
     if not unheld or (inside and unheld.finest >= layout.cell):
         return found
     table, count = unheld.table.ravel(), len(unheld.table) - 1
     for left in reversed(range(ROUNDS)):
-        site = on_arrays(site_of)(tile_table(), wind_in(table), _afloat(frame, unheld, found), unheld.finest)[0]
+        site = on_arrays(site_of)(tile_table(), wind_in(table), _afloat(unheld, found), unheld.finest)[0]
         sums = on_arrays(added_waves)(tile_table(), table, count, site)
         added = on_arrays(added_to)(sums, *found["normal"].T)
         if left:
-            found = _on_grid(frame, layout, points - np.stack(np.broadcast_arrays(*added[:2], 0.0), -1))
+            found = _on_finest(frame, layout, points - np.stack(np.broadcast_arrays(*added[:2], 0.0), -1), details)
     found["level"] += sums.height
     found["normal"] = np.stack(added[2:5], -1)
     found["velocity"] += np.stack([sums.u, sums.v, sums.w], -1)
@@ -84,7 +129,13 @@ def checked_points(points: ArrayLike) -> Array:
     return np.pad(given, ((0, 0), (0, 3 - given.shape[1])))
 
 
-def sample(frame: Frame, layout: MeshLayout, points: ArrayLike, unheld: Unheld | None = None) -> WaterSample:
-    found = probed(frame, layout, checked_points(points), unheld)
+def sample(
+    frame: Frame,
+    layout: MeshLayout,
+    points: ArrayLike,
+    unheld: Unheld | None = None,
+    details: Sequence[DetailFrame] = (),
+) -> WaterSample:
+    found = probed(frame, layout, checked_points(points), unheld, details)
     normal = found["normal"] / np.linalg.norm(found["normal"], axis=1, keepdims=True)
     return WaterSample(found["level"], normal, found["velocity"])

@@ -41,6 +41,11 @@ class ScenePart(Part):
         """None if the scene has no use for it."""
         raise NotImplementedError
 
+    @property
+    def inner_parts(self) -> list[Part]:
+        """Others that a checkpoint must hold for it."""
+        return []
+
     def warmed_up(self) -> None: ...
 
     def before_frame(self, step: FrameStep) -> None: ...

@@ -1,42 +1,44 @@
 """Draws frames: the mesh's vertices and attributes at one moment."""
 
 import math
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...kernels.compute.binding import View
 from ...kernels.compute.device import Device
-from ...kernels.compute.fields import DeviceTable, GridField, MapField, OutputField, RowField
-from ...kernels.compute.grid import Grid, Launch
-from ...kernels.surface.draw import draw_surface
-from ...kernels.surface.solved import SolverFields
+from ...kernels.compute.fields import DeviceTable, GridField, MapField, RowField
+from ...kernels.compute.grid import Grid
 from ..core.arrays import spacing_of
 from ..core.controls import Controls
 from ..flow.level import Level
+from ..scene.detail import DetailGrid
 from ..terrain.hollows import coarse_level, hollows
 from ..terrain.mesh_layout import APRON
 from ..waves.cascades import Cascades
 from ..waves.chop import Chop
 from ..waves.ocean import Ocean
 from ..waves.tile import tile_table
-from .frame import ATTRIBUTES, Frame
+from .detail_surface import DetailSurface
+from .drawing import Drawing
+from .frame import DetailFrame
 from .query import Unheld
 
 BYTES_A_VERTEX = 100
 
 
-class Surface:
+class Surface(Drawing):
     """The whole sea, to the horizon. Without a level it is all analytic: Instant mode."""
 
     def __init__(
         self, ocean: Ocean, device: Device, level: Level | None = None, height_map: NDArray[Any] | None = None
     ) -> None:
-        self.ocean, self.level, self.layout = ocean, level, ocean.seabed.layout
-        self.grid = grid = Grid(device, self.layout.mesh_shape)
+        self.ocean, self.layout = ocean, ocean.seabed.layout
+        parts = zip(level.domain if level else self.layout.domain, self.layout.domain, strict=True)
+        row, column = (ours.start - theirs.start for ours, theirs in parts)
+        super().__init__(grid := Grid(device, self.layout.mesh_shape), level, (row, column))
+        self.details: list[DetailSurface] = []
         (y, x), cell = self.layout.axes, self.layout.cell
         inset_y, inset_x = (
             part / (APRON * cell) if level else np.full(len(part), -1.0) for part in self.layout.insets()
@@ -46,51 +48,32 @@ class Surface:
         self._waves, self._chop = DeviceTable(device, ocean.table(0.0, Controls())), Chop(ocean, device, y, x)
         refraction = ocean.refraction.on(y, x) if ocean.long_waves else None
         delay, gain, limit = (refraction.delay, refraction.gain, refraction.limit) if refraction else (0.0, 0.0, 0.0)
-        self.cascades, self._shelter = Cascades(ocean), ocean.shelter(height_map)
+        self.cascades, self.shelter = Cascades(ocean), ocean.shelter(height_map)
         self._cascade_rows = self.cascades.table(0.0, 1.0)
         self._cascades = DeviceTable(device, self._cascade_rows)
-        self._ground = GridField(grid, ocean.seabed.heights, None)
-        self.inputs: dict[str, Any] = dict(
+        self.inputs = self._chop.inputs | dict(
             x=self.x,
             dx=MapField(grid, spacing_of(x, cell), None),
             inset_x=MapField(grid, inset_x, -1.0),
             y=self.y,
             dy=RowField(grid, spacing_of(y, cell)),
             inset_y=RowField(grid, inset_y),
-            ground=self._ground,
+            ground=GridField(grid, ocean.seabed.heights, None),
             hollow=self._hollow,
             delay=MapField(grid, delay, None),
             gain=MapField(grid, gain, None),
             limit=MapField(grid, limit, None),
             height_map=MapField(grid, 1.0 if height_map is None else height_map, None),
             waves=self._waves,
-            chop_columns=self._chop.columns.view.as_profile(),
-            chop_line=self._chop.line,
-            chop_rows=self._chop.rows,
             long_waves=ocean.long_waves,
             short_waves=ocean.listed_short_waves,
-            shelter=MapField(grid, self._shelter, None),
+            shelter=MapField(grid, self.shelter, None),
             tile=DeviceTable(device, tile_table()),
             cascades=self._cascades,
             chop_cascades=len(self.cascades.chop),
             breaker=self.cascades.breaker,
         )
-        self.outputs = {name: OutputField(device, grid.shape, found.width) for name, found in ATTRIBUTES.items()}
         self._prepared: tuple[float, Controls] | None = None
-
-    def _solver_views(self) -> dict[str, View]:
-        """The level's fields as the mesh's vertices see them. Only this knows how the two grids lie."""
-        if self.level is None:
-            return dict.fromkeys(SolverFields._fields, self._ground.view.unread())
-        parts = zip(self.level.domain, self.layout.domain, strict=True)
-        row, column = (ours.start - theirs.start for ours, theirs in parts)
-        return {
-            name: getattr(self.level.flow, name).view.at(row, column).overlapping() for name in SolverFields._fields
-        }
-
-    def _launches(self) -> Iterator[Launch]:
-        outputs = {f"out_{name}": output for name, output in self.outputs.items()}
-        yield self.grid.launch(draw_surface, **self.inputs, **self._solver_views(), **outputs)
 
     def _mark_hollows(self, tide: float, swash: float) -> None:
         """Neither the tide nor the swash gets behind a wall."""
@@ -103,8 +86,9 @@ class Surface:
     def prepare(self, clock: float, controls: Controls) -> None:
         """Send the waves of a moment to the device, unless they are there."""
         if (clock, controls) != self._prepared:
-            self._waves.set(table := self.ocean.table(clock, controls))
-            self.grid.send(sea := self.ocean.parameters(clock, controls))
+            sea, table = self._moment = self.ocean.parameters(clock, controls), self.ocean.table(clock, controls)
+            self._waves.set(table)
+            self.grid.send(sea)
             self._mark_hollows(sea.tide, sea.tide + sea.reach)
             self._chop.turn_to(table)
             self._cascade_rows = self.cascades.table(clock, controls.wave_scale)
@@ -114,19 +98,18 @@ class Surface:
     def draw(self, clock: float, controls: Controls) -> None:
         """The frame stays on the device."""
         self.prepare(clock, controls)
-        self.grid.run(draw_surface, self._launches)
+        self.run()
+        for detail in self.details:
+            detail.draw(*self._moment)
 
-    def fetch(self, meanwhile: Callable[[], object] = lambda: None) -> Frame:
-        """The frame's arrays are overwritten by the next one. `meanwhile` runs while they are read back."""
-        outputs = self.outputs.values()
-        fetched = self.grid.device.fetch([output.buffer for output in outputs], meanwhile)
-        return Frame(*(output.trimmed(values) for output, values in zip(outputs, fetched, strict=True)))
+    def add_detail(self, level: Level, grid: DetailGrid) -> DetailSurface:
+        """It is drawn over those that were added before."""
+        self.details.append(DetailSurface(level, grid, self.ocean, self.inputs, self.shelter))
+        return self.details[-1]
+
+    def fetch_details(self) -> tuple[DetailFrame, ...]:
+        return tuple(detail.fetch_detail() for detail in self.details)
 
     def unheld(self, finest: float) -> Unheld:
         """The waves that the last frame lacks."""
-        return Unheld(self._cascade_rows, self.ocean.seabed, self._shelter, finest)
-
-    def hold(self, frame: Frame) -> None:
-        """Take a frame from elsewhere, as if it had been drawn."""
-        for output, values in zip(self.outputs.values(), frame, strict=True):
-            output.set(values)
+        return Unheld(self._cascade_rows, self.ocean.seabed, self.shelter, finest)

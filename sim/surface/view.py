@@ -5,12 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from ...kernels.compute.device import Floats
+from ...kernels.compute.device import WIDTHS, Floats
 from ...kernels.compute.fields import DeviceTable, OutputField
 from ...kernels.compute.grid import Grid, Launch
 from ...kernels.surface.lattice import Eye
-from ...kernels.surface.view import PATCHES_A_ROW, ViewParams, finish_vertices, place_vertices, sample_attribute
+from ...kernels.surface.view import (
+    PATCHES_A_ROW,
+    ViewParams,
+    blend_attribute,
+    finish_vertices,
+    place_vertices,
+    sample_attribute,
+)
 from ..core.arrays import spacing_of
+from ..scene.detail import Corner
 from .frame import ATTRIBUTES, MESH_NAMES
 from .lattice import SPARE_PATCH, Plan, lookup_tables
 from .surface import Surface
@@ -26,17 +34,19 @@ class View:
     def __init__(self, surface: Surface, plan: Plan) -> None:
         self.surface, self.plan, self.fineness = surface, plan, plan.fineness(for_render=False)
         self.side, self.patches = int(self.fineness.quads) + 1, 0
-        self._eye: Eye | None = None
+        self._looked_at: Any = None  # the eye, and the corners of the detail regions
         device, layout = surface.grid.device, plan.layout
         self._axes, lookup = lookup_tables(layout)
-        self._lookup, self._numbers = DeviceTable(device, lookup), DeviceTable(device, self._numbers_for(Eye(*[0] * 8)))
+        self._lookup = DeviceTable(device, lookup)
+        self._numbers = DeviceTable(device, self._numbers_for(Eye(*[0] * 8), [(0, 0)] * len(plan.details)))
+        self._windows = [DeviceTable(device, grid.window((0, 0))) for grid in plan.details]
         self._lines = {
             name: DeviceTable(device, np.column_stack([line, spacing_of(line, layout.cell)]).reshape(1, -1))
             for name, line in (("columns", layout.x), ("rows", layout.y))
         }
 
-    def _numbers_for(self, eye: Eye) -> Any:
-        return np.concatenate([eye, self.fineness, self.plan.lattice, *self._axes, *self.plan.zones])
+    def _numbers_for(self, eye: Eye, corners: list[Corner]) -> Any:
+        return np.concatenate([eye, self.fineness, self.plan.lattice, *self._axes, *self.plan.zones_at(corners)])
 
     def _make_room(self, patches: int) -> None:
         device, across = self.surface.grid.device, int(PATCHES_A_ROW)
@@ -44,7 +54,12 @@ class View:
         self.patches, shape = rows * across, (rows, across * self.side**2)
         self._grid, self._patches = Grid(device, shape), DeviceTable(device, np.zeros((self.patches, 3)))
         self._grid.send(ViewParams(*(size - 1 for size in self.plan.layout.mesh_shape[::-1])))
-        widths = dict.fromkeys(PLACED, 1) | FIXED | FINISHED | {name: ATTRIBUTES[name].width for name in MESH_NAMES}
+        widths = (
+            dict.fromkeys((*PLACED, "relief"), 1)
+            | FIXED
+            | FINISHED
+            | {name: ATTRIBUTES[name].width for name in MESH_NAMES}
+        )
         self._fields = {name: OutputField(device, shape, width) for name, width in widths.items()}
 
     def _some(self, *names: str) -> dict[str, OutputField]:
@@ -55,24 +70,30 @@ class View:
             place_vertices,
             patches=self._patches,
             numbers=self._numbers,
-            zones=len(self.plan.zones),
+            zones=len(self.plan.zones) + len(self.plan.details),
             lookup=self._lookup,
             **self._lines,
             grid_shelter=self.surface.inputs["shelter"].view.for_gathering(),
             **self._some(*PLACED, *FIXED),
         )
 
+    def _into(self, name: str) -> dict[str, Any]:
+        view = self._fields[name].view
+        return {kind: view if kind == view.kind else view.unread() for kind in KINDS} | {"width": WIDTHS[view.kind]}
+
     def _sample(self) -> Iterator[Launch]:
         surface, fields = self.surface, self._fields
-        for name, sampled in self._some(*MESH_NAMES).items():
-            outputs = {kind: sampled.view if kind == sampled.view.kind else sampled.view.unread() for kind in KINDS}
+        for name in MESH_NAMES:
             place = self._some("grid_column", "grid_row")
-            yield self._grid.launch(
-                sample_attribute, **place, values=surface.outputs[name], width=sampled.width, **outputs
-            )
+            yield self._grid.launch(sample_attribute, **place, values=surface.outputs[name], **self._into(name))
+        for detail, window in zip(surface.details, self._windows, strict=True):
+            for name, values in (detail.outputs | {"relief": detail.relief}).items():
+                if name in fields:
+                    given = dict(window=window, values=values, sampled=fields[name])
+                    yield self._grid.launch(blend_attribute, **self._some("x", "y"), **given, **self._into(name))
         yield self._grid.launch(
             finish_vertices,
-            **self._some(*PLACED, *FINISHED, "foam", "position", "normal", "velocity", "jacobian"),
+            **self._some(*PLACED, *FINISHED, "relief", "foam", "position", "normal", "velocity", "jacobian"),
             **{name: surface.inputs[name] for name in ("ground", "tile", "cascades")},
             shaping=len(surface.cascades.shaping),
             all_positions=fields["position"],
@@ -80,20 +101,23 @@ class View:
             all_velocities=fields["velocity"],
         )
 
-    def _look(self, eye: Eye) -> None:
-        patches = self.plan.patches(eye, self.fineness)
+    def _look(self, eye: Eye, corners: list[Corner]) -> None:
+        patches = self.plan.patches(eye, self.fineness, corners)
         if not self.patches / SPARE**3 < len(patches) <= self.patches:
             self._make_room(len(patches))
         spare = np.broadcast_to(SPARE_PATCH, (self.patches - len(patches), 3))
         self._patches.set(np.concatenate([patches, spare]))
-        self._numbers.set(self._numbers_for(eye))
+        self._numbers.set(self._numbers_for(eye, corners))
+        for window, grid, corner in zip(self._windows, self.plan.details, corners, strict=True):
+            window.set(grid.window(corner))
         self._grid.run(place_vertices, self._place)
-        self._eye = eye
+        self._looked_at = eye, corners
 
     def sample(self, eye: Eye) -> dict[str, Floats]:
         """The attributes of the frame that the surface holds, by their names on the mesh, patch after patch."""
-        if eye != self._eye:
-            self._look(eye)
+        corners = [detail.shown[0] for detail in self.surface.details]
+        if (eye, corners) != self._looked_at:
+            self._look(eye, corners)
         self._grid.run(sample_attribute, self._sample)
         outputs = self._some(*MESH_NAMES, *FINISHED, *FIXED, "shelter")
         fetched = self._grid.device.fetch([output.buffer for output in outputs.values()], lambda: None)

@@ -107,6 +107,12 @@ class MeshLayout:
         return slice(row, row + self.shape[0]), slice(column, column + self.shape[1])
 
     @property
+    def middle(self) -> tuple[float, float]:
+        """The y and x of the vertex that finer lattices are counted from."""
+        y, x = (line[(part.start + part.stop) // 2] for line, part in zip(self.axes, self.domain, strict=True))
+        return float(y), float(x)
+
+    @property
     def mesh_shape(self) -> tuple[int, int]:
         return len(self.y), len(self.x)
 

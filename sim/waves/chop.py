@@ -12,25 +12,30 @@ from ..core.arrays import Array, spacing_of
 from .ocean import Ocean, shown_share
 
 
-def _factors(turns_a_metre: Array, axis: Array, cell: float) -> Any:
+def _factors(turns_a_metre: Array, axis: Array, spacing: Array) -> Any:
     """[place, wave], faded where the grid is too coarse."""
-    spacing = spacing_of(axis, cell)
     factors = np.exp(2j * np.pi * np.outer(axis, turns_a_metre)) * shown_share(turns_a_metre, spacing[:, None])
     return factors.astype(np.complex64)
 
 
 class Chop:
-    """The tables that `kernels.waves.chop` reads."""
+    """The tables that `kernels.waves.chop` reads. With a `spacing`, they hold only what cells that large could."""
 
-    def __init__(self, ocean: Ocean, device: Device, y: Array, x: Array) -> None:
+    def __init__(self, ocean: Ocean, device: Device, y: Array, x: Array, spacing: float = 0.0) -> None:
         self.short = slice(ocean.long_waves, ocean.long_waves + ocean.listed_short_waves)
-        kx, ky = (part[self.short] for part in ocean.turns_a_metre)
+        self._kx, self._ky = (part[self.short] for part in ocean.turns_a_metre)
+        self._dy, self._dx = (np.maximum(spacing_of(axis, ocean.cell), spacing) for axis in (y, x))
         self.line = padded(len(x)) | BLOCK  # an odd number of cache lines, so that the waves do not share a set
-        columns = np.zeros((max(2 * len(kx), 1), self.line), np.float32)
-        columns[: 2 * len(kx), : len(x)] = _factors(kx, x, ocean.cell).view(np.float32).T
-        self._at_rest = _factors(ky, y, ocean.cell)
-        self.columns = DeviceTable(device, columns)
-        self.rows = DeviceTable(device, np.zeros((len(y), max(2 * len(ky), 1))))
+        lines = max(2 * len(self._kx), 1)
+        self.columns, self.rows = (DeviceTable(device, np.zeros(n)) for n in ((lines, self.line), (len(y), lines)))
+        self.inputs = dict(chop_columns=self.columns.view.as_profile(), chop_line=self.line, chop_rows=self.rows)
+        self.move_to(y, x)
+
+    def move_to(self, y: Array, x: Array) -> None:
+        columns = np.zeros(self.columns.shape, np.float32)
+        columns[: 2 * len(self._kx), : len(x)] = _factors(self._kx, x, self._dx).view(np.float32).T
+        self.columns.set(columns)
+        self._at_rest = _factors(self._ky, y, self._dy)
 
     def turn_to(self, table: Array) -> None:
         """Take the phases of a table of waves."""

@@ -1,10 +1,12 @@
 """The kernel language's primitives for the CPU, in LLVM's vector instructions."""
 
+import math
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.extending import overload
 
 from .. import language
 from .simd import (
@@ -144,6 +146,12 @@ def _varying(builder: Any, value: Any) -> Any:
 @supplies(language.sqrt, lanes)
 def _sqrt(builder: Any, value: Any) -> Any:
     return call_llvm(builder, f"llvm.sqrt.v{LANES}f32", FLOATS, splat(builder, value))
+
+
+@overload(language.sqrt, strict=False)
+def _serial_sqrt(value: Any) -> Any:
+    """For the functions that serial code shares with kernels."""
+    return (lambda value: math.sqrt(value)) if value == types.float64 else None
 
 
 @supplies(language.floor, lanes)

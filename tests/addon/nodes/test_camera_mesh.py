@@ -1,7 +1,7 @@
 import bpy
 import numpy as np
 import pytest
-from blender_scenes import add_water, attribute, in_plain_blender, keyed, linked_object, reopen, save
+from blender_scenes import add_water, as_in_a_render, attribute, in_plain_blender, keyed, linked_object, reopen, save
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
@@ -17,31 +17,6 @@ def camera(scene):
     scene.camera = linked_object("Camera", bpy.data.cameras.new("Camera"))
     demo.aim(scene.camera, (-25, 2, 1.2), (0, 5, 0))
     return scene.camera
-
-
-def as_in_a_render(scene, water, folder):
-    """The vertices and faces that an exporter finds in a render's graph."""
-    found = []
-
-    def note(_, graph):
-        if graph.mode == "RENDER":
-            mesh = water.evaluated_get(graph).data
-            places, corners = np.empty((len(mesh.vertices), 3), np.float32), np.empty((len(mesh.polygons), 4), np.int32)
-            mesh.attributes["position"].data.foreach_get("vector", places.ravel())
-            mesh.loops.foreach_get("vertex_index", corners.ravel())
-            found[:] = places, corners
-
-    playback.show(water, scene, for_render=True)
-    bpy.app.handlers.depsgraph_update_post.append(note)
-    try:
-        with unnoticed(scene):
-            path = str(folder / "nothing.obj")
-            bpy.ops.wm.obj_export(
-                filepath=path, export_eval_mode="DAG_EVAL_RENDER", export_animation=True, end_frame=0, start_frame=1
-            )
-    finally:
-        bpy.app.handlers.depsgraph_update_post.remove(note)
-    return found
 
 
 def test_a_new_water_follows_the_camera_and_is_full_without_one(scene, camera):

@@ -1,0 +1,30 @@
+"""Reading a whole array between its entries."""
+
+from typing import NamedTuple
+
+from .language import Field, floor, gather, maths, record
+from .scalars import clamp, mix
+
+
+@record
+class Spot(NamedTuple):
+    """The first column and row of the four entries round a place, and how far across and up it lies."""
+
+    left: float
+    low: float
+    right: float
+    up: float
+
+
+@maths
+def spot_at(column: float, row: float, last_column: float, last_row: float) -> Spot:
+    column, row = clamp(column, 0.0, last_column), clamp(row, 0.0, last_row)
+    left, low = min(floor(column), last_column - 1.0), min(floor(row), last_row - 1.0)
+    return Spot(left, low, column - left, row - low)
+
+
+@maths
+def value_at(values: Field, spot: Spot) -> float:
+    left, low, right, up = spot
+    below = mix(gather(values, left, low), gather(values, left + 1.0, low), right)
+    return mix(below, mix(gather(values, left, low + 1.0), gather(values, left + 1.0, low + 1.0), right), up)
