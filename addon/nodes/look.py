@@ -158,7 +158,10 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
 
 
 def _on_screen(tree: Tree, at: Wire, normal: Wire) -> Wire:
-    """EEVEE sees only the bed on screen. Towards the edges, this normal bends the ray less, to keep it there."""
+    """EEVEE sees only the bed on screen. Towards the edges, this index of refraction bends the ray less, to keep it there.
+
+    Turning the normal would do the same, but EEVEE lights the whole surface only if that normal faces the lamp.
+    """
     straight = tree.node("ShaderNodeNewGeometry")["Incoming"] * -1.0
     across, up, _ = tree.node("ShaderNodeTexCoord")["Window"].xyz()
     room = tree.math("MINIMUM", tree.math("MINIMUM", up, 1 - up), tree.math("MINIMUM", across, 1 - across) * 5)
@@ -166,7 +169,8 @@ def _on_screen(tree: Tree, at: Wire, normal: Wire) -> Wire:
     below = tree.math("MAXIMUM", at["Depth"], 0.01) * 8  # a ray that is bent less goes further
     reach = tree.math("LENGTH", bending) * below / (at["Distance"] + below)
     wanted = tree.math("NORMALIZE", straight + bending * tree.math("MINIMUM", room * 0.25 / reach, 1))
-    return tree.math("NORMALIZE", straight - wanted * IOR)
+    before, after = (tree.math("LENGTH", tree.math("CROSS_PRODUCT", ray, normal)) for ray in (straight, wanted))
+    return tree.node("ShaderNodeClamp", before / after, 1.002, IOR)
 
 
 def _in_eevee(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, foam: Wire) -> Outputs:
@@ -175,8 +179,8 @@ def _in_eevee(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, foa
         bed = at["Rest"] + sight * FLAT * (at["Depth"] / tree.math("ABSOLUTE", sight.xyz()[2]))
     tint = colour * _caustics(tree, given, at, bed)
     with tree.section("Refraction that stays on screen"):
-        bending = tree.mix(_on_screen(tree, at, normal), normal, tree.node("ShaderNodeNewGeometry")["Backfacing"])
-        refracted = tree.node("ShaderNodeBsdfRefraction", tint, 0.0, IOR, bending)
+        index = tree.mix(_on_screen(tree, at, normal), IOR, tree.node("ShaderNodeNewGeometry")["Backfacing"])
+        refracted = tree.node("ShaderNodeBsdfRefraction", tint, 0.0, index, normal)
         # EEVEE's highlights have long tails, so they are made narrower.
         gloss = tree.node("ShaderNodeBsdfAnisotropic", 1.0, normal["Roughness"] * 0.8, Normal=normal)
     surface = _surface(tree, at, normal, colour, foam, gloss, refracted)

@@ -45,7 +45,7 @@ def test_a_wave_crosses_the_rim_with_little_reflected(device, finer, direction):
     waves = [part(sign * k * x - omega * time).ravel() for sign in (1, -1) for part in (np.cos, np.sin)]
     incident, reflected = np.hypot(*np.linalg.lstsq(np.transpose(waves), np.ravel(rows))[0].reshape(2, 2).T)
     assert incident == pytest.approx(0.03, rel=0.1)
-    assert reflected < 0.03 * incident
+    assert reflected < 0.01 * incident
 
 
 @pytest.mark.parametrize("finer", [2, 8])
