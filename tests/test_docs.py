@@ -101,6 +101,7 @@ def test_the_settings_page_lists_exactly_the_settings_and_attributes(blender, sc
         "mesh_step",
         "added_slope",
         "zoom",
+        "relief",
     }
     mesh = water.evaluated_get(blender.context.evaluated_depsgraph_get()).data
     assert names <= set(mesh.attributes.keys())

@@ -8,7 +8,7 @@ from scenes import ROOT
 
 # Lowest first. A folder that is not listed need only make no cycle.
 ORDER = {
-    "kernels": ["compute", "host", "waves", "flow", "surface", "whitewater"],
+    "kernels": ["compute", "host", "waves", "flow", "curl", "surface", "whitewater"],
     "sim": [
         "core",
         "terrain",
@@ -19,6 +19,7 @@ ORDER = {
         "whitewater",
         "bodies",
         "detail",
+        "curl",
         "playback",
         "bake",
     ],

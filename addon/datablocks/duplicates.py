@@ -54,7 +54,7 @@ def make_independent(water: Any, original: Any) -> None:
     settings = water.swashline
     settings.identity, water.data = uuid.uuid4().hex, water.data.copy()
     settings.bake.images.clear()
-    settings.detail_images.clear()
+    settings.live_images.clear()
     settings.bake.floats.clear()
     settings.bake.frames, settings.bake.folder_link = 0, None
     theirs = set(linked(original.swashline.bodies))

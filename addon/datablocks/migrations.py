@@ -10,7 +10,7 @@ from ...sim.playback.timeline import ocean_of
 from ...sim.whitewater.spray import drop_rows
 from ..nodes import stamps
 from ..nodes.builder import Tree
-from ..nodes.modifier import DETAILS, PLAYBACK, build_modifier
+from ..nodes.modifier import PLAYBACK, build_modifier
 from ..nodes.shared import RECIPES
 from ..nodes.spray import build_spray, build_spray_material
 from ..nodes.upgrade import family, upgrade_from_data, upgrade_group
@@ -19,7 +19,7 @@ from ..nodes.white_water import build_white_water
 from ..settings.migrations import is_newer, migrate
 from ..settings.properties import waters
 from . import children, meshes, wet_ground
-from .sync import apply_display, sea_groups, set_details, set_playback
+from .sync import apply_display, layer_groups, sea_groups, set_playback
 from .water_object import (
     baked_layout,
     baked_setup,
@@ -48,8 +48,8 @@ def _upgrade_playback(water: Any, forced: Collection[Any]) -> None:
             upgrade_from_data(found.group, found.rebuild, forced)
     if node := named_node(modifier_tree(water), PLAYBACK):
         upgrade_from_data(node.node_tree, lambda: set_playback(water, sequence), forced)
-    if node := named_node(modifier_tree(water), DETAILS):
-        upgrade_from_data(node.node_tree, lambda: set_details(water), forced)
+    for group, build in layer_groups(water):
+        upgrade_from_data(group, build, forced)
     if settings.wet_group:
         upgrade_from_data(settings.wet_group, lambda: wet_ground.refresh(water, layout), forced)
     if setup and setup.drops and spray and (tree := modifier_tree(spray)):

@@ -13,9 +13,10 @@ from ...sim.waves.cascades import Cascades
 from ...sim.waves.ocean import Ocean
 from ..nodes import water_material
 from ..nodes.camera_mesh import build_added_waves, build_camera_mesh
+from ..nodes.curl import build_curl
 from ..nodes.details import build_details
 from ..nodes.far_waves import build_far_waves
-from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, DETAILS, FOLLOWING, FULL, PLAYBACK, set_numbers
+from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, CURL, DETAILS, FOLLOWING, FULL, PLAYBACK, set_numbers
 from ..nodes.playback import BakedSequence, build_playback
 from ..nodes.sea_state import NodeSea
 from ..nodes.spray import build_spray
@@ -24,7 +25,7 @@ from ..nodes.white_water import HURRIED
 from ..reading.read_scene import SceneReading
 from ..settings.properties import why_read_only
 from ..settings.table import DETAIL_LEVELS
-from . import children, detail_images, meshes, wet_ground
+from . import children, layer_images, meshes, wet_ground
 from .floats import add_helpers
 from .water_object import material_of, modifier_tree, named_node, sequence_of
 
@@ -39,16 +40,23 @@ def set_playback(water: Any, sequence: BakedSequence | None) -> None:
         build_playback(node.node_tree, sequence)
 
 
-def set_details(water: Any) -> None:
-    if node := named_node(modifier_tree(water), DETAILS):
-        build_details(node.node_tree, detail_images.details_of(water), sequence_of(water))
+def layer_groups(water: Any, playing: bool = True) -> list[tuple[Any, Callable[[], None]]]:
+    """The groups that read the images of `layer_images`, each with what builds it."""
+    sequence, found = sequence_of(water), []
+    builders: Any = (DETAILS, build_details, layer_images.details_of), (CURL, build_curl, layer_images.fronts_of)
+    for name, build, images_of in builders:
+        if node := named_node(modifier_tree(water), name):
+            found.append(
+                (node.node_tree, partial(build, node.node_tree, images_of(water) if playing else None, sequence))
+            )
+    return list(found)
 
 
 def stop_playback(water: Any) -> None:
     """So that no node reports the frames of a freed bake as missing."""
     set_playback(water, None)
-    if node := named_node(modifier_tree(water), DETAILS):
-        build_details(node.node_tree, None)
+    for _, build in layer_groups(water, playing=False):
+        build()
     if spray := water.swashline.spray_object:
         build_spray(modifier_tree(spray), material_of(spray), None, 0, 0)
 
@@ -101,8 +109,9 @@ def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     """What makes and removes data blocks. A library's water keeps those that it was saved with."""
     setup = reading.setup
     set_playback(water, sequence_of(water))
-    detail_images.fit(water, [detail.grid for detail in setup.details])
-    set_details(water)
+    layer_images.fit(water, setup)
+    for _, build in layer_groups(water):
+        build()
     for group in sea_groups(water, setup, ocean, reading.has_sea):
         group.refresh()
     children.sync_seabed(water, reading.surroundings)
@@ -152,6 +161,8 @@ def apply_display(water: Any) -> None:
         "Viewport Follows": FOLLOWING.get(settings.viewport_detail, FULL),
         "Render Follows": FOLLOWING.get(settings.render_detail, FULL),
         HURRIED: 0,
+        "Curl Amount": settings.curl,
+        "Roundness": settings.roundness,
         "Under Water": settings.under_water,
         "White Water": settings.white_water,
         "Bake Offset": settings.bake_offset,

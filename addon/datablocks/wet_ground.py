@@ -9,7 +9,7 @@ from ...sim.surface.frame import Frame
 from ...sim.terrain.mesh_layout import MeshLayout
 from ..nodes.wet_ground import WETNESS, Wetness, add_wet_ground, build_wet_ground, new_wet_ground, remove_wet_ground
 from ..settings.properties import linked
-from .detail_images import details_of, live_image, show_pixels
+from .layer_images import details_of, live_image, show_pixels
 from .water_object import sequence_of
 
 

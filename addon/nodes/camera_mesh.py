@@ -5,6 +5,7 @@ from typing import Any
 
 from ...kernels.surface.added import SHOWN_SPACING, added_to, site_of, with_added
 from ...kernels.surface.lattice import (
+    WHOLE_CELLS,
     Eye,
     Fineness,
     in_metres,
@@ -124,6 +125,7 @@ def build_camera_mesh(group: Any, plan: Plan | None, live: bool = True) -> None:
         )
         mesh = tree.store(mesh, "grid_place", tree.vector(*indices))
         mesh = tree.store(mesh, "finest", _for_eye(tree, eye, fine, plan.lattice, x, y)[0] * float(SHOWN_SPACING))
+        mesh = tree.store(mesh, "wanted", _wanted(tree, plan, eye, fine, x, y) / float(WHOLE_CELLS))
         mesh = tree.use(resample_group(), mesh, grid, float(live), *plan.layout.mesh_shape[::-1])
         mesh = tree.switch(viewport, tree.store(mesh, "zoom", 1 / eye.wideness), mesh)  # type: ignore[arg-type]
     tree.finish(Mesh=mesh)

@@ -32,6 +32,7 @@ def _attributes(tree: Tree, given: Wire) -> Outputs:
             "Height": height,
             "Depth": height - rest.xyz()[2],
             "Foam": foam,
+            "Curl": tree.attribute("curl"),
             "Raised": tree.math("GREATER_THAN", tree.attribute(RAISED), 0),
         }
     with tree.section("When"):
@@ -39,6 +40,9 @@ def _attributes(tree: Tree, given: Wire) -> Outputs:
         # In a loop the noises run forwards and then back, which cannot be seen.
         clock = tree.mix(clock, tree.math("PINGPONG", clock, loop / 2), tree.math("GREATER_THAN", loop, 0))
         found["Time"] = clock / tree.math("SQRT", scale)
+    with tree.section("Streaks, which run up a curling wave's face and over its lip"):
+        across = tree.attribute("lip", "FLOAT_VECTOR") / scale + tree.vector(z=height * 0.12 + found["Time"] * 0.1)
+        found["Streaks"] = (tree.noise(across, 2.6, 4.0, 0.72)["Color"] - 0.5) * found["Curl"]
     with tree.section("The eye"):
         spaces = {"convert_from": "CAMERA", "convert_to": "OBJECT"}
         eye = tree.node("ShaderNodeVectorTransform", (0.0, 0.0, 0.0), vector_type="POINT", **spaces)
@@ -56,7 +60,10 @@ def _ripples(tree: Tree, given: Wire, at: Wire) -> Outputs:
         mesh = _to(tree, "OBJECT", tree.node("ShaderNodeNewGeometry")["Normal"])
         up = mesh.xyz()[2]  # negative from under water
         slope = (given["Far Waves"] + given["Wind Ripples"] * given["Ripples"]) * tree.math("SIGN", up)
-        normal = tree.math("NORMALIZE", mesh / tree.math("ABSOLUTE", up) - slope)
+        # On an upright face, ripples tilt it up and down instead.
+        upright = tree.vector(z=tree.math("DOT_PRODUCT", slope, mesh)) * at["Curl"]
+        strength = tree.math("MAXIMUM", tree.math("ABSOLUTE", up), at["Curl"] * 0.7)
+        normal = tree.math("NORMALIZE", mesh + (upright - slope) * strength + at["Streaks"] * (0.5 * (1 - up * up)))
     with tree.section("Roughness stands for the slopes that are too fine to see"):
         waves, ripples, _ = given["Unseen Slopes"].xyz()
         deviation = tree.math("SQRT", waves + ripples * given["Ripples"] * given["Ripples"] + GLASSY**4)
@@ -74,7 +81,8 @@ def _ripples(tree: Tree, given: Wire, at: Wire) -> Outputs:
 def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
     with tree.section("How much"):
         age = tree.math("MAXIMUM", at["Foam"], given["Far Whitecaps"])
-        age = tree.math("MINIMUM", age * given["Foam Amount"], 1)
+        age = age * (1 + at["Streaks"].xyz()[0] * tree.ramp(age, 0.6, 1.0, 4.0, 0.5))
+        age = tree.node("ShaderNodeClamp", age * given["Foam Amount"])
     with tree.section("Pattern"):
         place, grain = (at["Pattern"] + tree.vector(z=at["Height"])), at["Tumbling"] / given["Foam Scale"]
         cover = tree.use(foam_group(), place / given["Foam Scale"], grain, age, at["Time"])
@@ -99,6 +107,11 @@ def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Output
     with tree.section("Light through thin crests"):
         crest = tree.ramp(at["Height"], 0.0, 1.1) * tree.ramp(tilt, -0.05, 0.4, 0, 0.5)
         body, tint = tree.mix(body, tree.math("POWER", shallow, 4.2) * (0.55, 0.6, 0.45), crest), tint * (1 - crest)
+    with tree.section("A lip scatters the light that comes through it"):
+        thickness = tree.math("MAXIMUM", depth, 0) * (1 + at["Streaks"].xyz()[1] * 1.5)
+        scattered = at["Curl"] * tree.ramp(thickness, 0.0, 0.2, 0.35, 0.8) * tree.math("POWER", 0.6, thickness)
+        glow = tree.math("POWER", shallow, thickness * 0.9 + 2.0) * (0.9, 1.0, 0.68) * scattered
+        body, tint = tree.mix(body, glow * 0.3, scattered), tint * (1 - scattered) * (1 - at["Curl"] * 0.3)
     with tree.section("Clouds of sand or dye"):
         clouds = tree.attribute("tracer") * given["Tracer Amount"] * tree.remap(foam["Patches"], 0.35, 0.7, 0.08, 0.8)
         clouds = tree.math("MINIMUM", clouds * tree.ramp(depth, 0, 0.7), 0.9)
@@ -108,7 +121,7 @@ def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Output
         body, tint = tree.mix(body, shallow * given["Foam Color"] * 0.8, bubbles), tint * (1 - bubbles)
     with tree.section("None of it from below"):
         under = tree.node("ShaderNodeNewGeometry")["Backfacing"]
-        return {"Tint": tree.mix(tint, (1.0, 1.0, 1.0), under), "Body": body * (1 - under)}
+        return {"Tint": tree.mix(tint, (1.0, 1.0, 1.0), under), "Body": body * (1 - under), "Glow": glow}
 
 
 def _caustics(tree: Tree, given: Wire, at: Wire, place: Wire) -> Wire:
@@ -127,6 +140,7 @@ def _surface(tree: Tree, at: Wire, normal: Wire, colour: Wire, foam: Wire, gloss
         below = tree.node(
             "ShaderNodeAddShader", refracted, tree.node("ShaderNodeBsdfDiffuse", colour["Body"], Normal=normal)
         )
+        below = tree.node("ShaderNodeAddShader", below, tree.node("ShaderNodeBsdfTranslucent", colour["Glow"]))
         water = tree.mix(below, gloss, tree.node("ShaderNodeFresnel", IOR, normal["Facets"]))
     with tree.section("Foam, and a soft waterline"):
         cover, raised = foam["Cover"], at["Raised"]  # the raised skin is foam or nothing
@@ -158,7 +172,7 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
 
 
 def _on_screen(tree: Tree, at: Wire, normal: Wire) -> Wire:
-    """EEVEE sees only the bed on screen. Towards the edges, this index of refraction bends the ray less, to keep it there.
+    """EEVEE sees only the bed on screen. Towards the edges, this index bends the ray less, to keep it there.
 
     Turning the normal would do the same, but EEVEE lights the whole surface only if that normal faces the lamp.
     """

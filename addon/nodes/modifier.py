@@ -9,13 +9,15 @@ from ...sim.terrain.mesh_layout import HORIZON
 from . import stamps
 from .builder import FLAT, Tree, Wire
 from .camera_mesh import build_added_waves, build_camera_mesh
+from .curl import build_curl
 from .details import RELIEF, build_details
 from .grid_sampling import is_lattice
 from .playback import build_playback
 from .shared import shared
 from .white_water import HURRIED
 
-PLAYBACK, CAMERA_MESH, ADDED_WAVES, DETAILS = OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves", "Detail Regions"
+OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves", "Detail Regions", "Curl"
+PLAYBACK, CAMERA_MESH, ADDED_WAVES, DETAILS, CURL = OWN_GROUPS
 VIEW_NUMBERS = tuple(f"View {name.replace('_', ' ').title()}" for name in Eye._fields)
 FULL, FOLLOWING = 0, {"CAMERA": 1, "VIEW": 2}  # the numbers that stand for a detail setting
 SCALARS = (
@@ -133,13 +135,10 @@ def build_modifier() -> Any:
         playback = _own_group(PLAYBACK, build_playback)
         mesh = tree.use(playback, tree.switch(follows, grid, lattice), offset, speed, name=PLAYBACK)
         mesh = tree.use(details, mesh, offset, speed, name=DETAILS)
-    with tree.section("Depth and velocity"):
+    with tree.section("Depth"):
         shape = tree.value("Columns", 2), tree.value("Rows", 2)
         added = tree.use(_own_group(ADDED_WAVES, build_added_waves), mesh, grid, name=ADDED_WAVES)
         mesh = tree.switch(is_done, tree.switch(follows, tree.use(_depth(), mesh, shape[0]), added), grid)
-        pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * speed
-        slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)
-        mesh = tree.switch(tree.math("COMPARE", pace, 1, 1e-6), slowed, mesh)
     with tree.section("Detail"):
         level = tree.switch(viewport, tree.value("Render Detail", 0), tree.value("Viewport Detail", 0)) * (1 - is_done)
         step = tree.math("POWER", 2, 0 - level)
@@ -147,6 +146,16 @@ def build_modifier() -> Any:
         fine = tree.node("GeometryNodeSubdivideMesh", mesh, level)
         mesh = tree.switch(tree.math("LESS_THAN", level, -0.5), mesh, coarse)
         mesh = tree.switch(tree.math("GREATER_THAN", level, 0.5), mesh, fine)
+    with tree.section("Plunging waves"):
+        cell = tree.attribute("spacing", "FLOAT_VECTOR").xyz()[0]
+        spacing = tree.switch(follows, cell * step, tree.attribute("wanted"))
+        style = tree.value("Curl Amount", 1), tree.value("Roundness", 1)
+        curled = tree.use(_own_group(CURL, build_curl), mesh, offset, speed, *style, spacing, name=CURL)
+        mesh = tree.switch(is_done, tree.node("GeometryNodeRemoveAttribute", curled, Name="wanted"), mesh)
+    with tree.section("Velocity"):
+        pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * speed
+        slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)
+        mesh = tree.switch(tree.math("COMPARE", pace, 1, 1e-6), slowed, mesh)
     with tree.section("A far wall, without which Cycles sees no volume"):
         wall = tree.node("GeometryNodeMeshCylinder", fill_type="NONE", Radius=0.9 * HORIZON, Depth=5000)
         wall = tree.node("GeometryNodeSetPosition", wall, Offset=(0.0, 0.0, -2500.0))

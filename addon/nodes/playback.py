@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ...sim.bake.frame_format import CLOCK_UNITS, DETAIL_LAYERS, MARK_BASE, SURFACE_LAYERS, Layer, among, tile_places
+from ...sim.bake.frame_format import (
+    CLOCK_UNITS,
+    DETAIL_LAYERS,
+    FRONTS,
+    MARK_BASE,
+    SURFACE_LAYERS,
+    Layer,
+    among,
+    tile_places,
+)
 from ...sim.bake.timing import BakeTiming
 from ...sim.surface.frame import MESH_NAMES
 from .builder import Tree, Wire
@@ -141,7 +150,9 @@ def _frame_group(sequence: BakedSequence, layers: dict[str, Layer]) -> Any:
             tree, layers, lambda name, n: texels(tree, sequence.images[name], index, places[n], True)["Alpha"]
         )
     with tree.section("Marks"):
-        missing = unsound(tree, sequence, (*layers, *filter(sequence.images.__contains__, DETAIL_LAYERS)), index)
+        missing = unsound(
+            tree, sequence, (*layers, *filter(sequence.images.__contains__, (*DETAIL_LAYERS, FRONTS))), index
+        )
         clock = tree.math("DOT_PRODUCT", _mark(tree, sequence.images[next(iter(layers))], index, 1.0)[0], CLOCK_UNITS)
     outputs = {_label(name): wire for name, wire in pixels.items()}
     outputs |= {_label(name, "alpha"): wire for name, wire in alphas.items()}

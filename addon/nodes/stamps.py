@@ -25,10 +25,17 @@ FROM_DATA = tuple(
         "Camera Mesh",
         "Added Waves",
         "Detail Regions",
+        "Curl",
     )
 )
 # Some groups are traced from kernels.
-_CODE = ("addon/nodes/*.py", "kernels/waves/*.py", "kernels/surface/*.py", "kernels/flow/nesting.py")
+_CODE = (
+    "addon/nodes/*.py",
+    "kernels/waves/*.py",
+    "kernels/surface/*.py",
+    "kernels/flow/nesting.py",
+    "kernels/curl/bending.py",
+)
 
 
 class Stamp(NamedTuple):

@@ -7,10 +7,11 @@ from typing import Any, get_args, get_type_hints
 
 from ...kernels.compute.interpreter import interpreter
 from ...kernels.compute.language import Field
+from ...kernels.curl.bending import Entry
 from ...kernels.waves.cascades import TileWave
 from .builder import Tree, Wire
 from .shared import shared
-from .tile_image import tile_lookup
+from .tables import profile_lookup, tile_lookup
 
 
 class Term:
@@ -75,10 +76,10 @@ def _math(operation: str, *parts: Any) -> Term:
     return Term(lambda tree, *values: tree.math(operation, *values), *parts)
 
 
-def _tile_at(_: None, u: Any, v: Any) -> TileWave:
-    texel = Term(tile_lookup, u, v)
+def _texel(kind: Any, lookup: Callable[..., Wire], _: None, u: Any, v: Any) -> Any:
+    texel = Term(lookup, u, v)
     colour, alpha = Term(lambda _, found: found.xyz()[0], texel), Term(lambda _, found: found["Alpha"], texel)
-    return TileWave._make([*(Term(lambda _, parts, n=n: parts[n], colour) for n in range(3)), alpha])
+    return kind._make([*(Term(lambda _, parts, n=n: parts[n], colour) for n in range(3)), alpha])
 
 
 # Blender has single nodes for these.
@@ -93,7 +94,8 @@ _on_terms = interpreter(
         "clamp": partial(Term, lambda tree, *values: tree.node("ShaderNodeClamp", *values)),
         "ramp": partial(Term, Tree.ramp),
         "cos_sin": lambda turns: (_math("COSINE", angle := turns * math.tau), _math("SINE", angle)),
-        "tile_at": _tile_at,
+        "tile_at": partial(_texel, TileWave, tile_lookup),
+        "entry_at": partial(_texel, Entry, profile_lookup),
     }
 )
 
@@ -138,7 +140,7 @@ def _build(function: Any, kind: str, name: str) -> Any:
 
 
 def traced(function: Any, name: str, kind: str) -> Callable[..., Any]:
-    """The result is called as the function is, with a tree first, wires for numbers and None for the tile."""
+    """The result is called as the function is, with a tree first, wires for numbers and None for each table."""
     group, returned = shared(name)(partial(_build, function, kind)), get_type_hints(function)["return"]
 
     def call(tree: Tree, *arguments: Any) -> Any:

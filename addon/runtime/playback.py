@@ -13,7 +13,7 @@ from ...sim.core.progress import Watch
 from ...sim.playback.player import Player
 from ...sim.playback.snapshot import Snapshot
 from ...sim.playback.timeline import Timeline
-from ..datablocks import detail_images, meshes, wet_ground
+from ..datablocks import layer_images, meshes, wet_ground
 from ..datablocks.floats import pose_floats
 from ..datablocks.following import follow_visibility
 from ..datablocks.sync import apply_time_stretch, build_grid_mesh, sync_water
@@ -170,7 +170,7 @@ def _put(water: Any, session: Session, frame: float, following: bool, wets: bool
     if drops and settings.spray_object:
         meshes.show_drops(settings.spray_object.data, drops)
     if snapshot:
-        detail_images.show(water, snapshot.details)
+        layer_images.show(water, snapshot)
         if settings.wet_image and tuple(settings.wet_image.size) == layout.mesh_shape[::-1]:
             wet_ground.show(settings.wet_image, snapshot.frame)
     pose_floats(water, poses)

@@ -13,7 +13,7 @@ from ...sim.playback.timeline import ocean_of
 from ...sim.surface.lattice import FOR_RENDERS
 from ...sim.surface.query import Unheld, WaterSample, checked_points, sample
 from ...sim.waves.cascades import Cascades
-from ..datablocks.detail_images import details_of
+from ..datablocks.layer_images import details_of
 from ..datablocks.water_object import baked_setup, timing_of
 from ..nodes.sea_state import NodeSea
 from ..reading.placement import layout_of, time_stretch

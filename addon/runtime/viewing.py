@@ -8,7 +8,7 @@ from mathutils import Matrix, Vector
 
 from ...kernels.surface.lattice import Eye
 from ..datablocks import meshes
-from ..datablocks.detail_images import details_of
+from ..datablocks.layer_images import details_of
 from ..datablocks.water_object import modifier_tree, named_node
 from ..nodes.modifier import CAMERA_MESH, FOLLOWING, VIEW_NUMBERS, set_numbers
 from ..nodes.white_water import HURRIED
@@ -80,14 +80,16 @@ def follow(water: Any, scene: Any) -> None:
     player, frame = session.player, session.shown
     if not (player and session.reading and session.following) or frame is None or session.error:
         return
-    if (seen := (frame, eye := _eye_of(water, scene))) == session.seen and meshes.is_view(water.data):
+    if (seen := (frame, _eye_of(water, scene), settings.curl, settings.roundness)) == session.seen and meshes.is_view(
+        water.data
+    ):
         return
     started = time.perf_counter()
     with busy:
         timeline = player.timeline
         player.draw(frame)
         view, clock = player.view(session.reading.has_sea), timeline.setup.clock_at(player.index_of(frame))
-        meshes.show_view(water.data, view.sample(eye), view.side, clock)
+        meshes.show_view(water.data, view.sample(*seen[1:]), view.side, clock)
     if session.is_playing and session.seen is None:  # the rest of a frame that `show` has timed
         session.seconds[-1] += time.perf_counter() - started
     session.seen = seen

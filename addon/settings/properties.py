@@ -87,7 +87,7 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     white_water_object: PointerProperty(type=bpy.types.Object, override=REMAPPED)
     wet_group: PointerProperty(type=bpy.types.NodeTree)
     wet_image: PointerProperty(type=bpy.types.Image)
-    detail_images: CollectionProperty(type=SwashlineImage)  # of live water
+    live_images: CollectionProperty(type=SwashlineImage)  # of live water
     bake: PointerProperty(type=SwashlineBake)
 
 

@@ -33,6 +33,12 @@ def carried_down(surface: Field, bed: Field, breaking: Field, celerity: float, p
 
 
 @maths
+def sharpness_in(depth: float, dx: float) -> float:
+    """The share of a front's true rate of rise that cells of this size show."""
+    return max(depth / sqrt(depth * depth + BLUR * BLUR * dx * dx), LEAST_SHARPNESS)
+
+
+@maths
 def next_breaking(
     surface: Field, bed: Field, breaking: Field, steepness: float, celerity: float, pace: float, p: StepParams
 ) -> float:
@@ -40,8 +46,7 @@ def next_breaking(
     new = here(breaking) - pace * p.recovery
     if anywhere(steepness > p.persistence):
         carried = carried_down(surface, bed, breaking, celerity, p)
-        depth = here(surface) - here(bed)
-        sharpness = max(depth / sqrt(depth * depth + BLUR * BLUR * p.dx * p.dx), LEAST_SHARPNESS)
+        sharpness = sharpness_in(here(surface) - here(bed), p.dx)
         threshold = mix(sharpness, p.persistence, min(p.grip * carried, 1.0))
         carried += pace * where(steepness > threshold, p.growth, -p.recovery)
         new = where(steepness > p.persistence, carried, new)

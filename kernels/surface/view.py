@@ -31,6 +31,7 @@ from ..flow.nesting import Window, share_in
 from ..waves.cascades import added_waves, wind_in
 from .added import SHOWN_SPACING, Afloat, added_to, site_of
 from .lattice import (
+    WHOLE_CELLS,
     Eye,
     Fineness,
     GridAxis,
@@ -75,6 +76,7 @@ class PlacingArrays(NamedTuple):
     dy: Singles
     finest: Singles
     shelter: Singles
+    wanted: Singles  # about the mesh's spacing, but with no steps
     spacing: Pairs
     mesh_step: Singles
 
@@ -108,6 +110,16 @@ def index_at(lookup: Field, line: float, axis: GridAxis, place: float) -> float:
     return index + mix(gather(lookup, below, varying(line)), gather(lookup, below + 1.0, varying(line)), entry - below)
 
 
+@maths
+def wanted_at(f: PlacingArrays, eye: Eye, fine: Fineness, lattice: Lattice, x: float, y: float) -> float:
+    (spacing, least), t = spacing_for_eye(eye, fine, lattice, x, y), f.numbers
+    for zone in range(f.zones):
+        n = 35 + 6 * zone
+        within = Zone(t[n], t[n + 1], t[n + 2], t[n + 3], t[n + 4], t[n + 5])
+        spacing = spacing_in_zone(within, fine, x, y, spacing, least)
+    return spacing
+
+
 @pointwise
 def place_vertices(f: PlacingArrays, p: ViewParams) -> None:
     t = f.numbers
@@ -122,12 +134,7 @@ def place_vertices(f: PlacingArrays, p: ViewParams) -> None:
     row = gather(f.patches, zero + 1.0, number) + (line - patch * side) * step
 
     x, y = in_metres(lattice, column, row)
-    spacing, least = spacing_for_eye(eye, fine, lattice, x, y)
-    for zone in range(f.zones):
-        n = 35 + 6 * zone
-        within = Zone(t[n], t[n + 1], t[n + 2], t[n + 3], t[n + 4], t[n + 5])
-        spacing = spacing_in_zone(within, fine, x, y, spacing, least)
-    x, y = slid(lattice, column, row, step, spacing)
+    x, y = slid(lattice, column, row, step, wanted_at(f, eye, fine, lattice, x, y))
     column, row = index_at(f.lookup, 0.0, axis_in(t, 23), x), index_at(f.lookup, 1.0, axis_in(t, 29), y)
     left, low, right, up = cell_at(column, row, p)
     along_x, along_y = pair_between(f.columns, left, zero, right), pair_between(f.rows, low, zero, up)
@@ -140,6 +147,7 @@ def place_vertices(f: PlacingArrays, p: ViewParams) -> None:
     put(f.dx, along_x[1])
     put(f.dy, along_y[1])
     put(f.finest, SHOWN_SPACING * spacing_for_eye(eye, fine, lattice, x, y)[0])
+    put(f.wanted, wanted_at(f, eye, fine, lattice, x, y) / WHOLE_CELLS)
     put(f.shelter, value_at(f.grid_shelter, cell_at(column, row, p)))
     put_pair(f.spacing, along_x[1], along_y[1])
     put(f.mesh_step, step * lattice.cell)

@@ -1,6 +1,6 @@
-"""A detail region's frame as one image, which nodes read in the same way live and from a bake.
+"""A frame's fronts, or one of its detail regions, as an image that nodes read in the same way live and from a bake.
 
-From the bottom: a row for the mark, a panel for each of `DETAIL_PANELS`, and a row that holds the region's corner.
+From the bottom, each has a row for the mark and then its panels. A region's has a last row that holds its corner.
 """
 
 from typing import Any
@@ -9,8 +9,9 @@ import numpy as np
 
 from ...kernels.compute.device import Floats
 from ..scene.detail import DetailGrid
-from ..surface.frame import DetailFrame
-from .frame_format import DETAIL_PANELS, MARK_BASE, frame_from
+from ..scene.front_grid import FrontGrid
+from ..surface.frame import DetailFrame, FrontFrame
+from .frame_format import DETAIL_PANELS, FRONT_CHANNELS, MARK_BASE, frame_from
 
 
 def atlas_shape(grid: DetailGrid) -> tuple[int, int]:
@@ -48,3 +49,22 @@ def from_atlas(pixels: Floats, grid: DetailGrid) -> DetailFrame:
     }
     relief = next(plane for channel, plane in planes.items() if channel.attribute == "relief")
     return DetailFrame(frame_from(planes, *grid.axes((row, column))), relief, (row, column), grid)
+
+
+def fronts_shape(grid: FrontGrid) -> tuple[int, int]:
+    return 3 * grid.rows + 1, grid.columns
+
+
+def fronts_to_image(shown: FrontFrame, cell: float = 0.0) -> Floats:
+    """Bottom row first. With the water's cell size, it is rounded."""
+    values, image = shown.values, np.zeros((*fronts_shape(shown.grid), 4), np.float32)
+    if cell:
+        steps = np.array([channel.step_for(cell) for channel in FRONT_CHANNELS], np.float32)
+        values = np.rint(values / steps) * steps + 0.0
+    image[1:, :, :3] = np.vstack(np.dsplit(values, 3))
+    return image
+
+
+def fronts_from_image(pixels: Floats, grid: FrontGrid) -> FrontFrame:
+    """Without the mark's row."""
+    return FrontFrame(np.dstack(np.vsplit(pixels[..., :3], 3)), grid)

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from ...kernels.compute.device import Floats
 from ..core.arrays import resample
 from ..scene.detail import DetailGrid
-from ..surface.frame import DetailFrame, Frame
+from ..scene.front_grid import FrontGrid
+from ..surface.frame import DetailFrame, Frame, FrontFrame
 from ..terrain.mesh_layout import MeshLayout
 from ..whitewater.spray import Drops
-from .atlas import from_atlas
+from .atlas import from_atlas, fronts_from_image
 from .frame_format import (
     DETAIL_LAYERS,
     DROP_LAYERS,
+    FRONTS,
     SURFACE_LAYERS,
     Channel,
     Layer,
@@ -76,6 +78,9 @@ class Cache:
 
     def read_drops(self, index: int, prefix: str = "") -> Drops:
         return Drops(**attributes_from(self._planes(DROP_LAYERS, index, prefix)))
+
+    def read_fronts(self, index: int, grid: FrontGrid | None, prefix: str = "") -> FrontFrame | None:
+        return fronts_from_image(self._pixels(FRONTS, index, prefix), grid) if grid and FRONTS in self.layers else None
 
     def read_details(self, index: int, grids: Iterable[DetailGrid], prefix: str = "") -> tuple[DetailFrame, ...]:
         pairs = zip(DETAIL_LAYERS, grids, strict=False)

@@ -13,6 +13,7 @@ import numpy as np
 from ...kernels.compute.device import Floats
 from ..core.arrays import Array
 from ..scene.detail_layout import MOST_REGIONS
+from ..scene.front_grid import front_grid
 from ..scene.setup import Setup
 from ..surface.frame import ATTRIBUTES, Frame
 
@@ -63,15 +64,22 @@ DETAIL_PANELS = (
     Layer((*_vector("drift", 8, LENGTH, 2), Channel("relief", 1, LENGTH))),
 )
 DETAIL_LAYERS = tuple(f"detail{number + 1}" for number in range(MOST_REGIONS))
-LAYERS = (*SURFACE_LAYERS, *DROP_LAYERS, *DETAIL_LAYERS)
+FRONTS = "fronts"  # of a `FrontFrame`: three panels, each with three members of `Front`
+FRONT_CHANNELS = (
+    *(Channel("distance", 2, LENGTH), Channel("age", 2**-7), Channel("weight", 2**-8)),
+    *(Channel("east", 2**-9), Channel("north", 2**-9), Channel("psi", 2**-12)),
+    *(Channel("height", 1, LENGTH), Channel("trough", 1, LENGTH), Channel("iribarren", 2**-8)),
+)
+LAYERS = (*SURFACE_LAYERS, *DROP_LAYERS, *DETAIL_LAYERS, FRONTS)
 LEAD = "lead_"  # a loop's first frames, before they are blended with its overrun
 FRAME_FILE = re.compile(rf"({LEAD})?({'|'.join(LAYERS)})_\d{{6}}\.exr")
 
 
 def layers_for(setup: Setup) -> tuple[str, ...]:
+    surface = *SURFACE_LAYERS, *([FRONTS] if front_grid(setup) else ())
     if setup.mode != "SIMULATED":
-        return tuple(SURFACE_LAYERS)
-    return *SURFACE_LAYERS, *(DROP_LAYERS if setup.drops else ()), *DETAIL_LAYERS[: len(setup.details)]
+        return surface
+    return *surface, *(DROP_LAYERS if setup.drops else ()), *DETAIL_LAYERS[: len(setup.details)]
 
 
 def attributes_from(planes: dict[Channel, Floats]) -> dict[str, Floats]:

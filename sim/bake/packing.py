@@ -13,8 +13,8 @@ from ...kernels.surface.packing import ChannelRow, PackingParams, pack_layer
 from ..playback.snapshot import Snapshot
 from ..surface.frame import ATTRIBUTES, Frame
 from ..surface.surface import Surface
-from .atlas import to_atlas
-from .frame_format import DETAIL_LAYERS, DROP_LAYERS, SURFACE_LAYERS, Channel, Layer, among
+from .atlas import fronts_to_image, to_atlas
+from .frame_format import DETAIL_LAYERS, DROP_LAYERS, FRONTS, SURFACE_LAYERS, Channel, Layer, among
 
 Images = dict[str, NDArray[Any]]  # by layer: top row first, and a last row to spare for the mark
 ImageBuffers = tuple[OutputField, ...]  # the memory of one frame's surface layers
@@ -26,6 +26,7 @@ class Packer:
     def __init__(self, surface: Surface, layers: tuple[str, ...]) -> None:
         self.surface, self.layout, self.device = surface, surface.layout, surface.grid.device
         self.layers, self.drop_layers = among(SURFACE_LAYERS, layers), among(DROP_LAYERS, layers)
+        self._with_fronts = FRONTS in layers
         self._tables = [DeviceTable(self.device, self._rows(layer)) for layer in self.layers.values()]
         self._inexact = DeviceTable(self.device, np.zeros(len(self.layers)), mapped=True)
         self._zero = DeviceTable(self.device, np.zeros(self.layout.mesh_shape[0]))
@@ -84,11 +85,13 @@ class Packer:
         """Its frame is the one that the surface holds. The images are valid until `buffers` is used again."""
         self._inexact.set(np.zeros(len(self.layers)))
         self.surface.grid.run(buffers, lambda: self._launches(buffers))
-        frame, drops, _, details = snapshot
+        frame, drops, _, details, fronts = snapshot
         images: Images = {}
         for (name, layer), buffer, inexact in zip(self.layers.items(), buffers, self._inexact.get(), strict=True):
             # A storm or a mountain lake needs whole floats.
             images[name] = self._on_host(layer, frame) if inexact else buffer.peek().view(np.float16)
         for name, layer in self.drop_layers.items():
             images[name] = self._on_host(layer, drops).astype(np.float32 if layer.whole_floats else np.float16)
+        if fronts and self._with_fronts:
+            images[FRONTS] = fronts_to_image(fronts, self.layout.cell)[::-1].astype(np.float16)
         return images | {name: to_atlas(shown)[::-1] for name, shown in zip(DETAIL_LAYERS, details, strict=False)}

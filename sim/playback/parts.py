@@ -3,8 +3,9 @@
 from ..bodies.floats import FloatingBodies
 from ..bodies.obstacles import Obstacles
 from ..bodies.sources import Sources
+from ..curl.fronts import Fronts
 from ..detail.regions import DetailRegions
 from ..surface.scene_part import ScenePart
 from ..whitewater.spray import Spray
 
-PARTS: tuple[type[ScenePart], ...] = (FloatingBodies, Sources, Obstacles, DetailRegions, Spray)
+PARTS: tuple[type[ScenePart], ...] = (FloatingBodies, Sources, Obstacles, DetailRegions, Fronts, Spray)

@@ -90,7 +90,8 @@ class Player:
         """Leave the water on the surface's device, for a `View`. Returns the spray and the floats' poses."""
         timeline, index = self.timeline, self.index_of(frame)
         if index % 1:
-            _, drops, poses, _ = snapshot = self.at(frame)
+            snapshot = self.at(frame)
+            drops, poses = snapshot.drops, snapshot.poses
             timeline.hold(snapshot, index)
         else:
             if timeline.has_memory:

@@ -153,6 +153,7 @@ class Timeline(Part):
     def snapshot(self, index: int, step_on: bool = False) -> Snapshot:
         """Its arrays are overwritten by the next one. `step_on` goes on a frame while this one is read back."""
         outputs: dict[str, Any] = self.draw(index) | {"details": self.surface.fetch_details()}
+        outputs["fronts"] = self.surface.fronts and self.surface.fronts.fetch()
         return Snapshot(self.surface.fetch(self._step_on) if step_on else self._fetch(), **outputs)
 
     def hold(self, snapshot: Snapshot, index: float) -> None:
@@ -161,6 +162,8 @@ class Timeline(Part):
         self.surface.hold(snapshot.frame)
         for detail, shown in zip(self.surface.details, snapshot.details, strict=True):
             detail.hold_detail(shown)
+        if self.surface.fronts and snapshot.fronts:
+            self.surface.fronts.hold(snapshot.fronts)
         self._forget_frame()
 
     def state(self) -> dict[str, Any]:

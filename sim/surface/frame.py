@@ -5,7 +5,9 @@ from typing import Annotated, NamedTuple, get_type_hints
 import numpy as np
 
 from ...kernels.compute.device import Floats
+from ...kernels.curl.bending import Front
 from ..scene.detail import Corner, DetailGrid
+from ..scene.front_grid import FrontGrid
 
 
 class Attribute(NamedTuple):
@@ -50,6 +52,26 @@ class DetailFrame(NamedTuple):
         for values, later in zip(blended.frame, other.frame, strict=True):
             values[ours] += (later[theirs] - values[ours]) * np.float32(share)
         return blended
+
+
+class FrontFrame(NamedTuple):
+    """The maps from which waves are curled."""
+
+    values: Floats  # [row, column, member of `Front`]
+    grid: FrontGrid
+
+    def towards(self, other: "FrontFrame", share: float) -> "FrontFrame":
+        return self._replace(values=self.values + (other.values - self.values) * np.float32(share))
+
+    def fading_into(self, other: "FrontFrame", share: float) -> "FrontFrame":
+        """For other water, whose fronts lie elsewhere. Where only one has a front, only its weight changes."""
+        ours, theirs = (
+            np.where(a.values.any(-1, keepdims=True), a.values, b.values) for a, b in ((self, other), (other, self))
+        )
+        values, weight = ours + (theirs - ours) * np.float32(share), Front._fields.index("weight")
+        alike = np.clip(2 - abs(ours - theirs)[..., 0] / self.grid.spacing, 0, 1)
+        values[..., weight] = self.towards(other, share).values[..., weight] * np.maximum(alike, (2 * share - 1) ** 8)
+        return self._replace(values=values)
 
 
 ATTRIBUTES: dict[str, Attribute] = {

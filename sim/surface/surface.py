@@ -23,6 +23,7 @@ from ..waves.tile import tile_table
 from .detail_surface import DetailSurface
 from .drawing import Drawing
 from .frame import DetailFrame
+from .front_maps import FrontMaps
 from .query import Unheld
 
 BYTES_A_VERTEX = 100
@@ -39,6 +40,7 @@ class Surface(Drawing):
         row, column = (ours.start - theirs.start for ours, theirs in parts)
         super().__init__(grid := Grid(device, self.layout.mesh_shape), level, (row, column))
         self.details: list[DetailSurface] = []
+        self.fronts: FrontMaps | None = None
         (y, x), cell = self.layout.axes, self.layout.cell
         inset_y, inset_x = (
             part / (APRON * cell) if level else np.full(len(part), -1.0) for part in self.layout.insets()
@@ -101,6 +103,8 @@ class Surface(Drawing):
         self.run()
         for detail in self.details:
             detail.draw(*self._moment)
+        if self.fronts:
+            self.fronts.draw(self._moment[0], controls)
 
     def add_detail(self, level: Level, grid: DetailGrid) -> DetailSurface:
         """It is drawn over those that were added before."""

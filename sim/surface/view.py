@@ -8,6 +8,8 @@ import numpy as np
 from ...kernels.compute.device import WIDTHS, Floats
 from ...kernels.compute.fields import DeviceTable, OutputField
 from ...kernels.compute.grid import Grid, Launch
+from ...kernels.curl.bending import Style
+from ...kernels.surface.curling import curl_vertices
 from ...kernels.surface.lattice import Eye
 from ...kernels.surface.view import (
     PATCHES_A_ROW,
@@ -19,6 +21,7 @@ from ...kernels.surface.view import (
 )
 from ..core.arrays import spacing_of
 from ..scene.detail import Corner
+from ..waves.profiles import profile_table
 from .frame import ATTRIBUTES, MESH_NAMES
 from .lattice import SPARE_PATCH, Plan, lookup_tables
 from .surface import Surface
@@ -27,6 +30,7 @@ SPARE = 1.07  # Blender takes long to rebuild a mesh, so it has more patches tha
 STEP = "mesh_step"  # the attribute that only a mesh which follows the camera has
 PLACED = ("x", "y", "grid_column", "grid_row", "error_x", "error_y", "dx", "dy", "finest", "shelter")
 FIXED, FINISHED = {"spacing": 2, STEP: 1}, {"rest": 3, "added_slope": 2, "depth": 1}  # with their widths
+CURLED = {"curl": 1, "lip": 2}
 KINDS = ("singles", "pairs", "triples")
 
 
@@ -40,6 +44,7 @@ class View:
         self._lookup = DeviceTable(device, lookup)
         self._numbers = DeviceTable(device, self._numbers_for(Eye(*[0] * 8), [(0, 0)] * len(plan.details)))
         self._windows = [DeviceTable(device, grid.window((0, 0))) for grid in plan.details]
+        self._profiles, self._curl = DeviceTable(device, profile_table()), DeviceTable(device, np.zeros(9))
         self._lines = {
             name: DeviceTable(device, np.column_stack([line, spacing_of(line, layout.cell)]).reshape(1, -1))
             for name, line in (("columns", layout.x), ("rows", layout.y))
@@ -55,9 +60,10 @@ class View:
         self._grid, self._patches = Grid(device, shape), DeviceTable(device, np.zeros((self.patches, 3)))
         self._grid.send(ViewParams(*(size - 1 for size in self.plan.layout.mesh_shape[::-1])))
         widths = (
-            dict.fromkeys((*PLACED, "relief"), 1)
+            dict.fromkeys((*PLACED, "wanted", "relief"), 1)
             | FIXED
             | FINISHED
+            | CURLED
             | {name: ATTRIBUTES[name].width for name in MESH_NAMES}
         )
         self._fields = {name: OutputField(device, shape, width) for name, width in widths.items()}
@@ -74,7 +80,7 @@ class View:
             lookup=self._lookup,
             **self._lines,
             grid_shelter=self.surface.inputs["shelter"].view.for_gathering(),
-            **self._some(*PLACED, *FIXED),
+            **self._some(*PLACED, *FIXED, "wanted"),
         )
 
     def _into(self, name: str) -> dict[str, Any]:
@@ -100,6 +106,20 @@ class View:
             all_normals=fields["normal"],
             all_velocities=fields["velocity"],
         )
+        if surface.fronts:
+            yield self._grid.launch(
+                curl_vertices,
+                **self._some(*CURLED, *FINISHED, "wanted", "foam", "position", "normal", "velocity"),
+                **{name.removeprefix("out_"): values for name, values in surface.fronts.outputs.items()},
+                numbers=self._curl,
+                profiles=self._profiles,
+                tile=surface.inputs["tile"],
+                all_positions=fields["position"],
+                all_normals=fields["normal"],
+                all_velocities=fields["velocity"],
+                all_rests=fields["rest"],
+                all_slopes=fields["added_slope"],
+            )
 
     def _look(self, eye: Eye, corners: list[Corner]) -> None:
         patches = self.plan.patches(eye, self.fineness, corners)
@@ -113,12 +133,22 @@ class View:
         self._grid.run(place_vertices, self._place)
         self._looked_at = eye, corners
 
-    def sample(self, eye: Eye) -> dict[str, Floats]:
+    def sample(self, eye: Eye, curl: float = 1.0, roundness: float = 1.0) -> dict[str, Floats]:
         """The attributes of the frame that the surface holds, by their names on the mesh, patch after patch."""
         corners = [detail.shown[0] for detail in self.surface.details]
         if (eye, corners) != self._looked_at:
             self._look(eye, corners)
+        if fronts := self.surface.fronts:
+            nodes = fronts.nodes
+            places = (
+                nodes.first_x,
+                nodes.first_y,
+                nodes.spacing,
+                nodes.columns - 1,
+                nodes.rows - 1,
+            )
+            self._curl.set([*Style(curl, roundness, nodes.size, nodes.gravity), *places])
         self._grid.run(sample_attribute, self._sample)
-        outputs = self._some(*MESH_NAMES, *FINISHED, *FIXED, "shelter")
+        outputs = self._some(*MESH_NAMES, *FINISHED, *FIXED, "shelter", *(CURLED if fronts else ()))
         fetched = self._grid.device.fetch([output.buffer for output in outputs.values()], lambda: None)
         return {MESH_NAMES.get(name, name): values for name, values in zip(outputs, fetched, strict=True)}

@@ -23,7 +23,7 @@ from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 from swashline.addon import sample_water
 from swashline.addon.authoring import demo
-from swashline.addon.datablocks.detail_images import details_of
+from swashline.addon.datablocks.layer_images import details_of
 from swashline.addon.datablocks.water_object import folder_of
 from swashline.addon.reading.read_scene import read_scene
 from swashline.addon.reading.render_graph import unnoticed

@@ -1,0 +1,45 @@
+"""The tile of waves and the table of breakers, as images. They are packed, so renders need no extension."""
+
+import zlib
+from functools import cache
+from typing import Any
+
+import bpy
+
+from ...sim.waves.profiles import profiles
+from ...sim.waves.tile import tile
+from .builder import Tree, Wire
+
+KEY = "swashline_tile"
+TILE, PROFILES = "Swashline Wave Tile", "Swashline Breakers"
+_TEXELS = {TILE: lambda: tile().texels, PROFILES: profiles}
+
+
+@cache
+def _digest(name: str) -> str:
+    return f"{zlib.crc32(_TEXELS[name]().tobytes()):08x}"
+
+
+def _image(name: str) -> Any:
+    if found := next((one for one in bpy.data.images if one.get(KEY) == _digest(name) and not one.library), None):
+        return found
+    texels = _TEXELS[name]()  # as floats: Geometry Nodes would multiply bytes by their alpha
+    image = bpy.data.images.new(name, *texels.shape[1::-1], alpha=True, float_buffer=True, is_data=True)
+    image[KEY], image.alpha_mode = _digest(name), "CHANNEL_PACKED"
+    image.pixels.foreach_set(texels.ravel())
+    image.pack()
+    return image
+
+
+def tile_lookup(tree: Tree, u: Wire, v: Wire) -> Wire:
+    if tree.tree.bl_idname == "ShaderNodeTree":
+        return tree.node("ShaderNodeTexImage", tree.vector(u, v), image=_image(TILE))
+    return tree.node("GeometryNodeImageTexture", _image(TILE), tree.vector(u, v))
+
+
+def profile_lookup(tree: Tree, column: Wire, row: Wire) -> Wire:
+    rows, columns, _ = profiles().shape
+    place = tree.math(
+        "MULTIPLY_ADD", tree.vector(column, row), (1 / columns, 1 / rows, 0.0), (0.5 / columns, 0.5 / rows, 0.0)
+    )
+    return tree.node("GeometryNodeImageTexture", _image(PROFILES), place, extension="EXTEND")

@@ -1,0 +1,44 @@
+"""The grid of nodes on which a water's breaking fronts are described."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Array
+from .setup import Setup
+
+HEIGHTS_APART = 1.25
+FEWEST_NODES = 8
+
+
+class FrontGrid(NamedTuple):
+    rows: int
+    columns: int
+    spacing: float
+    first_y: float
+    first_x: float
+    size: float  # the height of the waves that it suits
+    gravity: float
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def axes(self) -> tuple[Array, Array]:
+        return self.first_y + self.spacing * np.arange(self.rows), self.first_x + self.spacing * np.arange(self.columns)
+
+
+def front_grid(setup: Setup) -> FrontGrid | None:
+    """None where no wave can break."""
+    layout, size = setup.seabed.layout, setup.sea.size
+    stride = max(round(HEIGHTS_APART * size / layout.cell), 1)
+    rows, columns = (-(-count // stride) for count in layout.shape)
+    if (
+        not (size and setup.seabed.open_depth)
+        or min(rows, columns) < FEWEST_NODES
+        or setup.seabed.heights[layout.domain].max() < -6 * size
+    ):
+        return None
+    y, x = ((stride - count) * layout.cell / 2 for count in layout.shape)
+    return FrontGrid(rows, columns, stride * layout.cell, y, x, size, setup.controls_at(0).gravity)
