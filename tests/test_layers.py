@@ -16,6 +16,7 @@ ORDER = {
         "scene",
         "flow",
         "surface",
+        "hero",
         "whitewater",
         "bodies",
         "detail",

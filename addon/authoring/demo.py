@@ -1,6 +1,7 @@
 """The demo: a cove, with a sky, a sun and a camera."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import bmesh
@@ -8,7 +9,9 @@ import bpy
 import numpy as np
 from mathutils import Vector, noise
 
+from ...sim.core.arrays import Array
 from ...sim.scene.cove import COVE, ROCKS, cove, terrain_axis
+from ...sim.terrain.auto_domain import AutoDomain
 from ..datablocks import meshes
 from ..nodes.builder import FLAT, Tree
 from ..reading.placement import metres_per_unit
@@ -18,7 +21,7 @@ SUN_HEIGHT, SUN_BEARING = math.radians(38), math.radians(115)  # from +y towards
 VIEW = (27.0, -13.0, 9.0), (-22.0, 52.0, -2.5)
 
 
-def _link(context: Any, name: str, data: Any) -> Any:
+def link(context: Any, name: str, data: Any) -> Any:
     item = bpy.data.objects.new(name, data)
     context.collection.objects.link(item)
     item.scale = (1 / metres_per_unit(context.scene),) * 3
@@ -42,12 +45,16 @@ def _rocks(mesh: Any) -> None:
     meshes.set_attribute(mesh, "rock", [1.0] * len(mesh.vertices))
 
 
-def build_terrain(context: Any) -> list[Any]:
-    x, y = terrain_axis(95, 0.42, 1500) - 10, terrain_axis(85, 0.42, 1500) + 45
-    heights, rock = cove(y, x)
-    ground, rocks = (_link(context, name, bpy.data.meshes.new(name)) for name in ("Cove", "Rocks"))
+def add_ground(context: Any, name: str, y: Array, x: Array, heights: Array, rock: Array) -> Any:
+    ground = link(context, name, bpy.data.meshes.new(name))
     meshes.build_grid(ground.data, meshes.grid_points(y, x, heights))
     meshes.set_attribute(ground.data, "rock", rock)
+    return ground
+
+
+def build_terrain(context: Any) -> list[Any]:
+    x, y = terrain_axis(95, 0.42, 1500) - 10, terrain_axis(85, 0.42, 1500) + 45
+    ground, rocks = add_ground(context, "Cove", y, x, *cove(y, x)), link(context, "Rocks", bpy.data.meshes.new("Rocks"))
     _rocks(rocks.data)
     return [ground, rocks]
 
@@ -59,7 +66,7 @@ def aim(camera: Any, place: tuple[float, ...], target: tuple[float, ...]) -> Non
 
 def light(context: Any) -> None:
     """A sun lamp and a clear sky, at strengths that need no change of exposure."""
-    sun = _link(context, "Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun = link(context, "Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy, sun.data.color, sun.data.angle = 4.2, (1.0, 0.93, 0.81), math.radians(0.6)
     sun.rotation_euler = math.pi / 2 - SUN_HEIGHT, 0, math.pi - SUN_BEARING
     world = context.scene.world = bpy.data.worlds.new("Sky")
@@ -82,7 +89,7 @@ def light(context: Any) -> None:
     tree.finish()
 
 
-def add_demo(context: Any) -> Any:
+def add_demo(context: Any, terrain: Callable[[Any], list[Any]] = build_terrain, fit: AutoDomain = COVE) -> Any:
     """In a scene of its own, so that nothing of the artist's is changed. Blender's untouched start scene is reused."""
     scene = context.scene
     if {item.name for item in scene.objects} <= {"Cube", "Light", "Camera"} and not bpy.data.filepath:
@@ -91,9 +98,9 @@ def add_demo(context: Any) -> Any:
             item.hide_set(True)
     elif context.window:
         scene = context.window.scene = bpy.data.scenes.new("Swashline Demo")
-    water = create.add_water(context, build_terrain(context), COVE)
+    water = create.add_water(context, terrain(context), fit)
     light(context)
-    scene.camera = _link(context, "Demo Camera", bpy.data.cameras.new("Demo Camera"))
+    scene.camera = link(context, "Demo Camera", bpy.data.cameras.new("Demo Camera"))
     scene.camera.data.lens = 30
     aim(scene.camera, *VIEW)
     scene.view_settings.view_transform = "Khronos PBR Neutral"

@@ -10,6 +10,8 @@ from ..reading.evaluate import Evaluations
 from ..runtime import bakes
 from ..settings.properties import linked, waters
 
+HERO_HEIGHT = 1.5  # at first, over the sea's
+
 
 def _whole_things(selected: list[Any], water: Any, scene: Any) -> dict[Any, list[Any]]:
     """A parent, an empty too, floats with all its children."""
@@ -25,18 +27,23 @@ def delist(water: Any, item: Any) -> None:
             bodies.remove(index)
 
 
-def enlist_details(water: Any, selected: list[Any]) -> list[Any]:
-    """Any object can give its bounds. Returns those that are only markers, and play no other part in the water."""
+def enlist_markers(water: Any, scene: Any, selected: list[Any], role: str) -> list[Any]:
+    """Any object can mark a place. Returns those that play no other part in the water."""
     settings, selected = water.swashline, [item for item in selected if item != water]
     if not selected:
-        raise InputError("Nothing is selected, other than the water. Select a mesh or an empty that marks the region.")
+        raise InputError("Nothing is selected, other than the water. Select a mesh or an empty that marks the place.")
     _require_local(selected)
     for item in selected:
-        if item in linked(settings.bodies) and item.swashline_body.role != "DETAIL":
+        if item in linked(settings.bodies) and item.swashline_body.role != role:
             raise InputError(f"'{item.name}' already acts on the water. Parent an empty to it, and add that instead.")
     solid = {*linked(settings.terrain), *getattr(settings.obstacles, "all_objects", ())}
     for item in selected:
-        _list(water, item, "DETAIL")
+        if role == "HERO" and item not in linked(settings.bodies):
+            item.swashline_body.frame, item.swashline_body.height = (
+                scene.frame_current,
+                HERO_HEIGHT * settings.wave_height or 2.0,
+            )
+        _list(water, item, role)
     return [item for item in selected if is_solid(item) and item not in solid]
 
 

@@ -1,4 +1,4 @@
-"""Presets: five kinds of coast, and the artist's own. Their figures are for life size, and follow the water's scale."""
+"""Presets: six kinds of coast, and the artist's own. Their figures are for life size, and follow the water's scale."""
 
 import cmath
 import json
@@ -26,7 +26,7 @@ _POWERS_OF_SIZE = {"wind_speed": 0.5, "wind_fetch": 1.0}  # of settings whose un
 _USUAL = {
     "wave_height": 1.3, "wave_period": 8.7, "wave_spread": 0.17, "spectrum": "JONSWAP", "sea_type": "SPECTRUM",
     "wind_sea": "AUTO", "wind_height": 0.35, "wind_period": 2.6, "wind_push": 0.0, "choppiness": 1.0, "whitecaps": 1.0,
-    "foam_life": 8.0, "stirring": 1.0, "spray": False, "spray_amount": 1.0,
+    "foam_life": 8.0, "stirring": 1.0, "spray": False, "spray_amount": 1.0, "wind_angle": 0.45, "curl": 1.0, "roundness": 1.0,
 }  # fmt: skip
 BUILT_IN: dict[str, dict[str, Any]] = {
     "Calm Lagoon": {
@@ -67,6 +67,21 @@ BUILT_IN: dict[str, dict[str, Any]] = {
             "whitecaps": 0.0,
         },
         "look": {"Ripples": 0.55, "Clarity": 1.2},
+    },
+    "Reef Barrel": {
+        "settings": {
+            "wave_height": 1.5,
+            "wave_period": 12.0,
+            "wave_spread": 0.06,
+            "wind_sea": "SPEED",
+            "wind_speed": 6.0,
+            "wind_fetch": 0.6,
+            "wind_angle": 2.9,
+            "whitecaps": 0.0,
+            "stirring": 0.2,
+            "roundness": 1.4,
+        },
+        "look": {"Clarity": 1.2},
     },
     "River Mouth": {
         "settings": {"wave_height": 0.8, "wave_period": 7.0, "stirring": 2.5},

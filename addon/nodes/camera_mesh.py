@@ -127,7 +127,9 @@ def build_camera_mesh(group: Any, plan: Plan | None, live: bool = True) -> None:
         mesh = tree.store(mesh, "finest", _for_eye(tree, eye, fine, plan.lattice, x, y)[0] * float(SHOWN_SPACING))
         mesh = tree.store(mesh, "wanted", _wanted(tree, plan, eye, fine, x, y) / float(WHOLE_CELLS))
         mesh = tree.use(resample_group(), mesh, grid, float(live), *plan.layout.mesh_shape[::-1])
-        mesh = tree.switch(viewport, tree.store(mesh, "zoom", 1 / eye.wideness), mesh)  # type: ignore[arg-type]
+        # EEVEE can read only so many attributes, so the zoom shares one.
+        zoomed = tree.attribute("spacing", "FLOAT_VECTOR") + tree.vector(z=1 / eye.wideness)
+        mesh = tree.switch(viewport, tree.store(mesh, "spacing", zoomed), mesh)
     tree.finish(Mesh=mesh)
 
 

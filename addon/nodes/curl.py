@@ -74,8 +74,7 @@ def build_curl(group: Any, fronts: FrontImage | None, sequence: BakedSequence | 
             "added_slope": tree.attribute("added_slope", "FLOAT_VECTOR") * (1 - c.share),
             "foam": c.foam,
             "depth": tree.math("MAXIMUM", c.level - c.bed, 0),
-            "curl": c.share,
-            "lip": tree.vector(c.start_x, c.start_y),
+            "curl": tree.vector(c.start_x, c.start_y, c.share),
         }
         for name, value in changes.items():
             mesh = tree.store(mesh, name, value, bends)

@@ -64,7 +64,7 @@ def _footprint(tree: Tree, place: Wire) -> Wire:
     sight = tree.node("ShaderNodeVectorTransform", (0.0, 0.0, 0.0), vector_type="POINT", **spaces) - place
     distance = tree.math("LENGTH", sight)
     steepness = tree.math("MAXIMUM", tree.math("ABSOLUTE", sight.xyz()[2]) / distance, 0.01)
-    zoom = tree.attribute("zoom")  # 0 on a mesh that does not follow the camera
+    zoom = tree.attribute("spacing", "FLOAT_VECTOR").xyz()[2]  # 0 on a mesh that does not follow the camera
     return distance * SAMPLE_ANGLE / (tree.math("SQRT", steepness) * tree.math("MAXIMUM", zoom, 1))
 
 

@@ -32,7 +32,7 @@ def _attributes(tree: Tree, given: Wire) -> Outputs:
             "Height": height,
             "Depth": height - rest.xyz()[2],
             "Foam": foam,
-            "Curl": tree.attribute("curl"),
+            "Curl": tree.attribute("curl", "FLOAT_VECTOR").xyz()[2],
             "Raised": tree.math("GREATER_THAN", tree.attribute(RAISED), 0),
         }
     with tree.section("When"):
@@ -41,7 +41,9 @@ def _attributes(tree: Tree, given: Wire) -> Outputs:
         clock = tree.mix(clock, tree.math("PINGPONG", clock, loop / 2), tree.math("GREATER_THAN", loop, 0))
         found["Time"] = clock / tree.math("SQRT", scale)
     with tree.section("Streaks, which run up a curling wave's face and over its lip"):
-        across = tree.attribute("lip", "FLOAT_VECTOR") / scale + tree.vector(z=height * 0.12 + found["Time"] * 0.1)
+        across = tree.attribute("curl", "FLOAT_VECTOR") * FLAT / scale + tree.vector(
+            z=height * 0.12 + found["Time"] * 0.1
+        )
         found["Streaks"] = (tree.noise(across, 2.6, 4.0, 0.72)["Color"] - 0.5) * found["Curl"]
     with tree.section("The eye"):
         spaces = {"convert_from": "CAMERA", "convert_to": "OBJECT"}

@@ -26,7 +26,7 @@ def cycle_numbers(scale: float, loop: float) -> dict[str, float]:
 def _skin(tree: Tree, water: Any, scale: Wire) -> dict[str, Wire]:
     mesh = tree.node("GeometryNodeObjectInfo", water)["Geometry"]
     with tree.section("How much each vertex is raised"):
-        spacing = tree.math("LENGTH", tree.attribute("spacing", "FLOAT_VECTOR")) / scale
+        spacing = tree.math("LENGTH", tree.attribute("spacing", "FLOAT_VECTOR") * FLAT) / scale
         room = tree.ramp(tree.attribute("depth") / scale, 0.01, 0.45) * tree.ramp(spacing, 2.5, 5, 1, 0)
         mesh = tree.store(mesh, RAISED, tree.ramp(tree.attribute("foam"), THICK, 1.0) * room)
     with tree.section("Only those faces"):

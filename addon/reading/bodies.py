@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
+from mathutils.geometry import interpolate_bezier
 
 from ...sim.core.arrays import Array
 from ...sim.core.errors import InputError
@@ -25,11 +26,11 @@ class Rigid(NamedTuple):
     owner: int  # its object's `session_uid`
     pieces: list[Piece]  # in its own space
     motion: Motion
-    is_detail: bool = False  # its piece is then only the corners of its bounds
+    is_marker: bool = False  # its piece is then only points: the corners of its bounds, or a hero wave's path
 
     def mesh(self, cell: float, name: str) -> Mesh:
         """`cell` is in scene units."""
-        if self.is_detail:
+        if self.is_marker:
             return self.pieces[0].points, self.pieces[0].triangles
         size = float(np.linalg.norm(self.motion.matrices[:, :3, :3], axis=1).max())
         geometry = Geometry(self.pieces).thinned(cell / size)
@@ -120,6 +121,17 @@ def _bounds(item: Any) -> Piece:
     return Piece(corners, np.zeros((0, 3), np.int32))
 
 
+def _path(item: Any) -> Piece:
+    """Along a curve, or else from the object's origin along its X axis."""
+    points = [(0.0, 0.0, 0.0), (1.0, 0.0, 0.0)]
+    if item.type == "CURVE" and (spline := next(iter(item.data.splines), None)) and spline.point_count_u > 1:
+        points = [point.co[:3] for point in spline.points]
+        for start, end in itertools.pairwise(spline.bezier_points):
+            points += interpolate_bezier(start.co, start.handle_right, end.handle_left, end.co, 12)
+        points.append(points[-1])  # a straight curve's length counts too
+    return Piece(np.array(points, float), np.zeros((0, 3), np.int32))
+
+
 def evaluate_bodies(rendered: RenderGraph, cast: Cast, frames: range) -> list[Rigid]:
     """An obstacle that shows no faces, such as a boat's path, is left out."""
     holders = [item for item, role in cast.roles.items() if role == "OBSTACLE" and has_moving_instances(item)]
@@ -131,7 +143,10 @@ def evaluate_bodies(rendered: RenderGraph, cast: Cast, frames: range) -> list[Ri
         members.look()
         return bool(holders)
 
-    bounds = {item: _bounds(rendered.evaluated(item)) for item in cast.details}
+    bounds = {
+        item: (_path if item.swashline_body.role == "HERO" else _bounds)(rendered.evaluated(item))
+        for item in cast.markers
+    }
     motions = record(rendered, list(whole | bounds), frames, each_frame)
     for item in shapes.waiting:
         if cast.roles[item] != "OBSTACLE":
@@ -139,5 +154,5 @@ def evaluate_bodies(rendered: RenderGraph, cast: Cast, frames: range) -> list[Ri
                 raise InputError(f"'{item.name}' has no faces, or a scale of zero. Use a mesh with a surface.")
             shapes.found[item] = [piece]  # it is animated, but never into view
     rigids = [Rigid(item.session_uid, shapes.found[item], motions[item]) for item in whole if item in shapes.found]
-    details = [Rigid(item.session_uid, [piece], motions[item], is_detail=True) for item, piece in bounds.items()]
+    details = [Rigid(item.session_uid, [piece], motions[item], is_marker=True) for item, piece in bounds.items()]
     return members.rigids() + rigids + details

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ..settings.properties import CHILDREN, is_water, linked
 from .visibility import hidden_among
 
+MARKERS = ("DETAIL", "HERO")
 SURFACES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
@@ -13,7 +14,7 @@ class Cast(NamedTuple):
     terrain: list[Any]
     roles: dict[Any, str]
     parts: dict[Any, list[Any]]  # of each body: itself, and a float's children too
-    details: tuple[Any, ...] = ()  # the detail regions, which may be terrain, obstacles or parts of a float as well
+    markers: tuple[Any, ...] = ()  # they only mark a place, so they may be terrain, obstacles or parts of a float too
 
 
 def is_solid(item: Any) -> bool:
@@ -44,11 +45,11 @@ def families(roots: list[Any], scene: Any) -> dict[Any, list[Any]]:
 def cast_of(water: Any, scene: Any) -> Cast:
     settings = water.swashline
     terrain, listed, floating = linked(settings.terrain), linked(settings.bodies), families(floats_of(water), scene)
-    details = tuple(dict.fromkeys(item for item in listed if item.swashline_body.role == "DETAIL"))
-    listed, markers = [item for item in listed if item not in details], {one for one in details if one.hide_render}
-    floating = {root: [part for part in parts if part not in markers] for root, parts in floating.items()}
+    markers = tuple(dict.fromkeys(item for item in listed if item.swashline_body.role in MARKERS))
+    listed, unseen = [item for item in listed if item not in markers], {one for one in markers if one.hide_render}
+    floating = {root: [part for part in parts if part not in unseen] for root, parts in floating.items()}
     riding = [part for parts in floating.values() for part in parts]
-    taken = {*(getattr(settings, name) for name in CHILDREN), *listed, *riding, *markers}
+    taken = {*(getattr(settings, name) for name in CHILDREN), *listed, *riding, *unseen}
     members = settings.obstacles.all_objects if settings.obstacles else ()
     obstacles = [item for item in members if is_solid(item) and item not in taken]
     hidden = hidden_among(terrain + obstacles + riding, scene)
@@ -63,4 +64,4 @@ def cast_of(water: Any, scene: Any) -> Cast:
     for root, family in floating.items():
         own = [part for part in family if part == root or part not in roles]
         parts[root] = own if settings.count_hidden else shown(own) or own
-    return Cast(terrain if settings.count_hidden else shown(terrain) or terrain, roles, parts, details)
+    return Cast(terrain if settings.count_hidden else shown(terrain) or terrain, roles, parts, markers)

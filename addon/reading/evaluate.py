@@ -53,7 +53,7 @@ class Evaluations:
         for item, role in cast.roles.items():
             if role == "FLOAT" and is_simulated(item) and not item.rigid_body.kinematic:
                 raise InputError(f"'{item.name}' is a rigid body, so it cannot also float. Remove its Rigid Body.")
-        objects = [*cast.roles, *cast.details, *(part for parts in cast.parts.values() for part in parts)]
+        objects = [*cast.roles, *cast.markers, *(part for parts in cast.parts.values() for part in parts)]
         if not objects:
             return []
         return self._kept(BODIES, scene, objects, frames, lambda rendered: evaluate_bodies(rendered, cast, frames))

@@ -26,7 +26,7 @@ from ..settings.properties import linked
 from .bodies import Rigid
 from .cast import ancestors, cast_of
 from .evaluate import Evaluations
-from .placement import frame_range, layout_of, metres_per_unit, still_and_level
+from .placement import frame_range, layout_of, metres_per_unit, still_and_level, time_stretch
 from .read_settings import fed_values, read_body_settings, read_controls, read_sea
 
 
@@ -50,8 +50,12 @@ class SceneReading(NamedTuple):
         return self._replace(setup=baked, surroundings=around)
 
 
-def _body_maker(item: Any, role: str, rigid: Rigid, water: Any, to_water: Array, unit: float) -> Callable[[], Body]:
+def _body_maker(
+    item: Any, role: str, rigid: Rigid, water: Any, to_water: Array, unit: float, stretch: float
+) -> Callable[[], Body]:
     settings, name, cell = read_body_settings(item, role, rigid.motion, unit), item.name, water.swashline.cell_size
+    if role == "HERO":
+        settings["frame"] = settings["frame"] * stretch
     key = next((link.name for link in water.swashline.bodies if role == "FLOAT" and link.object == item), "")
     return lambda: Body(role, *rigid.mesh(cell, name), to_water @ rigid.motion.matrices, settings, name, key)
 
@@ -99,11 +103,12 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
     controls["wave_scale"] = heights / heights.max() if heights.max() else np.ones(1)
     paints = settings.friction_attribute, settings.calm_attribute
     pieces = kept.terrain(scene, cast.terrain, frames[0], tuple(filter(None, paints)))
-    objects = {item.session_uid: item for item in (*cast.roles, *cast.details)}
+    objects = {item.session_uid: item for item in (*cast.roles, *cast.markers)}
     rigids = [(objects[rigid.owner], rigid) for rigid in kept.bodies(scene, cast, frames)]
-    roles = ["DETAIL" if rigid.is_detail else cast.roles[item] for item, rigid in rigids]
+    roles = [item.swashline_body.role if rigid.is_marker else cast.roles[item] for item, rigid in rigids]
     makers = [
-        _body_maker(item, role, rigid, water, to_water, unit) for (item, rigid), role in zip(rigids, roles, strict=True)
+        _body_maker(item, role, rigid, water, to_water, unit, time_stretch(scene))
+        for (item, rigid), role in zip(rigids, roles, strict=True)
     ]
     floats = [item for (item, _), role in zip(rigids, roles, strict=True) if role == "FLOAT"]
     carriers = [next((floats.index(one) for one in ancestors(item) if one in floats), NONE) for item, _ in rigids]

@@ -124,8 +124,11 @@ def _note_cast(water: Any, scene: Any) -> dict[str, list[Any]]:
 
     cast = cast_of(water, scene)
     bodies = [(item.session_uid, role, numbers(cast.parts[item])) for item, role in cast.roles.items()]
-    session_of(water).cast = {TERRAIN: numbers(cast.terrain), BODIES: (bodies, numbers(list(cast.details)))}
-    parts = [part for parts in (*cast.parts.values(), cast.details) for part in parts]
+    session_of(water).cast = {
+        TERRAIN: numbers(cast.terrain),
+        BODIES: (bodies, numbers(list(cast.markers)), [one.swashline_body.role for one in cast.markers]),
+    }
+    parts = [part for parts in (*cast.parts.values(), cast.markers) for part in parts]
     return {TERRAIN: cast.terrain, BODIES: parts, WATER: [water]}
 
 

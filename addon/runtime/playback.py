@@ -65,7 +65,7 @@ def _starting(water: Any, finish: Callable[[], SceneReading], frame: float | Non
             return _Started(reading, False, player, made_from)
         device, player = player and player.timeline.device, None  # which keeps a GPU's context open meanwhile
         watch("Laying out the cells", 0.0)
-        player = Player(Timeline(reading.setup, choice))
+        player = Player(Timeline(reading.setup, choice, watch))
         del device
         if frame is not None:
             player.prepare(frame, watch)
@@ -82,6 +82,8 @@ def _take(water: Any, scene: Any, session: Session, started: _Started) -> None:
         apply_time_stretch(water, time_stretch(scene))
     session.reading, session.stale_bake, session.player, session.made_from, _ = started
     session.differences.clear()
+    for problem in started.player.timeline.staging.problems if started.player and started.is_new else ():
+        print(f"Swashline: {problem}", flush=True)
 
 
 def hold(water: Any, reason: str) -> None:

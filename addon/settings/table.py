@@ -191,6 +191,7 @@ WAVE = (
 
 # A body's setting is read only in the role that shows it.
 OF_SOURCE: Options = {"feeds": BodySettings, "keyed": True} | _when("role", "SOURCE")
+OF_HERO: Options = {"feeds": BodySettings} | _when("role", "HERO")
 OF_FLOAT: Options = {"feeds": BodySettings} | _when("role", "FLOAT")
 BODY = (
     choice("role", "Role", "What the object does to the water",
@@ -198,6 +199,7 @@ BODY = (
            ("VOLUME", "Starting Volume", "The object starts full of water, down to the ground"),
            ("FLOAT", "Float", "Rides the waves"), ("CALM", "Calm or Raise", "Scales the sea under the object"),
            ("DETAIL", "Detail Region", "Finer cells within the object's bounds"),
+           ("HERO", "Hero Wave", "A wave that starts to pitch at the object, and peels along its X axis or its curve"),
            shown=lambda settings: False),
     number("rate", "Flow", "Cubic metres a second. Negative for a drain", low=-1e6, **OF_SOURCE),
     number("speed", "Speed", "How fast the water leaves, along the object's X axis", unit="VELOCITY", **OF_SOURCE),
@@ -205,6 +207,8 @@ BODY = (
     number("wave_scale", "Wave Scale", "0 is flat calm; above 1 is rougher", high=4, **_when("role", "CALM")),
     length("cell_size", "Cell Size", "2 to 16 times finer than the water round it. 0 makes it 4 times finer",
            precision=4, feeds=BodySettings, **_when("role", "DETAIL")),
+    count("frame", "Frame", "On which the wave starts to pitch", **OF_HERO),
+    length("height", "Height", "From trough to crest, as it pitches", low=1e-3, high=100, **OF_HERO),
     choice("motion", "Motion", "What decides where the float goes",
            ("FREE", "Drift", "The water alone"),
            ("GUIDED", "Keep Path", "Its own animation gives its place and heading; it heaves, pitches and rolls"),

@@ -8,13 +8,13 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ...sim.core.errors import InputError
-from ..authoring import create, demo, presets, render_checks
-from ..authoring.enlist import enlist, enlist_details
+from ..authoring import create, demo, presets, reef_demo, render_checks
+from ..authoring.enlist import enlist, enlist_markers
 from ..authoring.height_map import terrain_from_image
 from ..datablocks import floats, water_object, wet_ground
 from ..datablocks.migrations import decline, offered_groups, upgrade_file
 from ..reading.animation import may_move
-from ..reading.cast import is_solid
+from ..reading.cast import MARKERS, is_solid
 from ..reading.placement import layout_of, metres_per_unit
 from ..runtime import playback
 from .actions import Action, WaterAction, water_in
@@ -58,12 +58,19 @@ class AddWater(Action, bpy.types.Operator):
 
 
 class AddDemo(Action, bpy.types.Operator):
-    """Add a cove with a beach, a bar, a headland and rocks, lit and ready to render"""
+    """Add a coast, lit and ready to render"""
 
     bl_idname, bl_label = "swashline.add_demo", "Add Demo"
+    coast: EnumProperty(
+        items=[
+            ("COVE", "Cove", "A beach, a bar, a headland and rocks"),
+            ("REEF", "Reef Barrel", "A hero wave that peels"),
+        ],
+        options={"SKIP_SAVE"},
+    )
 
     def act(self, context: Any) -> None:
-        create.start(demo.add_demo(context), context.scene)
+        create.start((reef_demo if self.coast == "REEF" else demo).add_demo(context), context.scene)
 
 
 class ImportHeightMap(Action, bpy.types.Operator):
@@ -121,14 +128,13 @@ class AddBodies(WaterAction, bpy.types.Operator):
             ("VOLUME", "Starting Volume", ""),
             ("CALM", "Calm or Raise", ""),
             ("DETAIL", "Detail Region", ""),
+            ("HERO", "Hero Wave", ""),
         ]
     )
 
     def act(self, context: Any) -> None:
-        is_detail = self.role == "DETAIL"
-        for item in (
-            enlist_details(water_in(context), context.selected_objects) if is_detail else _enlist(context, self.role)
-        ):
+        water, selected = water_in(context), context.selected_objects
+        for item in (enlist_markers if self.role in MARKERS else enlist)(water, context.scene, selected, self.role):
             item.display_type, item.hide_render = "WIRE", True
 
 

@@ -38,7 +38,7 @@ class Main(Sidebar, bpy.types.Panel):
         layout, water = self.layout, water_in(context)
         row = layout.row(align=True)
         row.operator("swashline.add_water", icon="MOD_OCEAN")
-        row.operator("swashline.add_demo")
+        row.operator_menu_enum("swashline.add_demo", "coast")
         if reason := why_not_active(context):
             say(layout, context, reason, "LINKED")
             if error := session_of(context.active_object).error:
@@ -70,6 +70,8 @@ class Main(Sidebar, bpy.types.Panel):
         if session.player:
             if note := session.player.timeline.device.note:
                 say(layout, context, note)
+            for problem in session.player.timeline.staging.problems:
+                say(layout.box(), context, problem, "ERROR")
             self._draw_status(settings, session.player.timeline, session.seconds)
 
     def _draw_upgrades(self, context: Any) -> None:

@@ -27,7 +27,7 @@ from .maps import MapParams, inset, no_front, put_front, unit_vector
 from .tracking import Ray, along, approach_slope
 
 FACE_PHASE = constant(0.07)  # the turns by which the steepest part of a face leads its crest
-PITCHES_AT = constant(0.85)  # of the largest amplitude that arrives unbroken
+PITCHES_AT = constant(1.0)  # of the largest amplitude that arrives unbroken
 
 
 @record
@@ -112,7 +112,7 @@ def describe_analytic_fronts(f: AnalyticArrays, p: SeaParams) -> None:
     whole = crest - level_ahead(face, way, 0.4, p)
     # The analytic wave is far rounder than one that is about to break, so its crest is drawn up.
     trough = level_ahead(face, way, min(FACE_PHASE + 2.5 * whole * face.turns, 0.4), p) - 0.15 * whole
-    height = max(crest + 0.25 * whole - trough, 0.05 * m.size)
+    height = max(crest + 0.33 * whole - trough, 0.05 * m.size)
     age, decided = age_of(f, face, TRAVEL * height, p)
     slope = approach_slope(f.ground, ray, -TRAVEL * height * max(age, 0.0), height)
     distance = m.spacing * ((column - ray.column) * east + (row - ray.row) * north) + face.behind

@@ -51,8 +51,7 @@ class CurlingArrays(NamedTuple):
     added_slope: Pairs
     foam: Singles
     depth: Singles
-    curl: Singles
-    lip: Pairs
+    curl: Triples
 
 
 @maths
@@ -77,8 +76,7 @@ def curl_vertices(f: CurlingArrays, p: ViewParams) -> None:
     column, row, zero = (x - t[4]) / t[6], (y - t[5]) / t[6], varying(0.0)
     spot = spot_at(column, row, t[7], t[8])
     bends = triple_at(f.when, spot)[2] * t[0] > 0.0
-    put(f.curl, zero)
-    put_pair(f.lip, zero, zero)
+    put_triple(f.curl, zero, zero, zero)
     if not anywhere(bends):
         return
     to_east, to_north = (
@@ -103,5 +101,4 @@ def curl_vertices(f: CurlingArrays, p: ViewParams) -> None:
     )
     put(f.foam, c.foam)
     put(f.depth, max(c.level - c.bed, 0.0))
-    put(f.curl, c.share)
-    put_pair(f.lip, where(bends, c.start_x, 0.0), where(bends, c.start_y, 0.0))
+    put_triple(f.curl, where(bends, c.start_x, 0.0), where(bends, c.start_y, 0.0), c.share)

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...kernels.compute.interpreter import on_arrays
+from ...kernels.compute.sampling import spot_at, value_at
 from .errors import InputError
 
 Array = NDArray[np.floating[Any]]
@@ -55,6 +57,11 @@ def resample(
             result += share * (1 - share) * (leaving * (1 - share) - arriving * share)
         values = result
     return values.astype(np.float32, copy=False)
+
+
+def between(values: NDArray[Any], column: Any, row: Any) -> Any:
+    """At a list of fractional indices, as the kernels would. A vector's components come first."""
+    return on_arrays(value_at)(values, on_arrays(spot_at)(column, row, values.shape[1] - 1, len(values) - 1))
 
 
 def checked_array(name: str, values: ArrayLike, shape: tuple[int, ...]) -> Array:

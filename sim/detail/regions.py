@@ -6,7 +6,7 @@ import numpy as np
 
 from ..bodies.floats import FloatingBodies
 from ..bodies.obstacles import Obstacles
-from ..core.arrays import Array
+from ..core.arrays import Array, resample
 from ..core.parts import Part, Tick
 from ..core.tracks import track_at
 from ..flow.level import Level
@@ -25,10 +25,17 @@ class Region(Part):
     ) -> None:
         self.detail, self.seabed, self.corner, grid = detail, given.setup.seabed, np.array(corner), detail.grid
         self.nest = Nest(outer, grid.cell, grid.fade, grid.axes(corner), detail.ground_at(corner, self.seabed)[0])
-        self.level = self.nest.level
+        self.level, solved_over = self.nest.level, given.surface.ocean.seabed
+        self._reef = None if solved_over is self.seabed else solved_over
         self.obstacles = Obstacles.on(self.level, given.setup, floats)
         self.surface = given.surface.add_detail(self.level, grid)
-        self._take_place()
+        self._stand(self._take_place(), 0, 1 / given.setup.fps)
+
+    def _stand(self, ground: Array, index: int, seconds: float) -> None:
+        if self.obstacles:
+            self.obstacles.place(index, seconds)
+        else:
+            self.level.flow.bed.set(ground)
 
     def _take_place(self) -> Array:
         """Returns the solver's ground."""
@@ -36,7 +43,8 @@ class Region(Part):
         fine, coarse = self.detail.ground_at(corner, self.seabed)
         self.level.centres = self.detail.grid.axes(corner)
         self.surface.move_to(corner, fine, fine - coarse)
-        ground = np.maximum(fine, np.float32(-self.level.ocean.deepest))
+        reef = self._reef and resample(self._reef.heights, self.seabed.layout.axes, self.level.centres) - coarse
+        ground = np.maximum(fine + (0 if reef is None else reef), np.float32(-self.level.ocean.deepest))
         if self.obstacles:
             self.obstacles.stand_on(ground)
         return ground
@@ -47,11 +55,7 @@ class Region(Part):
         if any(moved):
             self.corner = np.array(corner)
             self.nest.rim.slide(moved)
-            ground = self._take_place()
-            if self.obstacles:
-                self.obstacles.place(step.number, step.scene_seconds)
-            else:
-                self.level.flow.bed.set(ground)
+            self._stand(self._take_place(), step.number, step.scene_seconds)
         elif self.obstacles:
             self.obstacles.before_frame(step)
         self.nest.rim.sample(moved)

@@ -144,7 +144,7 @@ class RelaxationZone(Part):
             surface=there(f.surface), bed=there(f.bed), hollow=there(f.hollow), u=there(f.u), v=there(f.v),
             w=there(f.w), impulse=there(f.impulse), pressure=there(f.pressure),
             predicted_pressure=there(f.predicted_pressure), breaking=there(f.breaking),
-            waves=self._waves, long_waves=self.ocean.long_waves,
+            waves=self._waves, long_waves=self.ocean.driving_waves,
         )  # fmt: skip
 
     def launches(self) -> Iterator[Launch]:

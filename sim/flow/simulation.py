@@ -1,5 +1,6 @@
 """The solver's public face: it checks what a script gives it, and speaks in the script's own heights."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..core.devices import build_on
 from ..core.errors import InputError, require_number
 from ..terrain.mesh_layout import MeshLayout
 from ..terrain.seabed import Seabed, continued
+from ..waves.groups import WaveGroup
 from ..waves.ocean import Ocean
 from ..waves.sea import SeaState
 from .edges import Edges, TimeSeries, sides_of
@@ -43,6 +45,7 @@ class Simulation:
         friction: ArrayLike | None = None,
         device: str | Device = "auto",
         controls: Controls | None = None,
+        _groups: Sequence[WaveGroup] = (),
     ) -> None:
         require_number("The sea level", sea_level)
         sides = sides_of(edges)
@@ -66,7 +69,7 @@ class Simulation:
                 if isinstance(bed, Seabed)
                 else continued(checked_array("The bed", bed, layout.shape) - sea_level, layout)
             )
-            ocean = Ocean(sea or SeaState(height=0.0), self.seabed, chosen, solved=True)
+            ocean = Ocean(sea or SeaState(height=0.0), self.seabed, chosen, solved=True, groups=_groups)
             self.level = Level(ocean, replace(chosen), device, series)
             if friction is not None:
                 self._set_friction(friction)

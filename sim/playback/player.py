@@ -103,7 +103,8 @@ class Player:
         return drops, poses
 
     def view(self, to_horizon: bool) -> View:
-        self._view = self._view or View(self.timeline.surface, plan_for(self.timeline.setup, to_horizon))
+        timeline = self.timeline
+        self._view = self._view or View(timeline.surface, plan_for(timeline.setup, to_horizon), timeline.setup.seabed)
         return self._view
 
     def prepare(self, frame: float, watch: Watch) -> None:

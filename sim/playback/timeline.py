@@ -1,6 +1,7 @@
 """A setup's water, frame by frame. Live playback and bakes both come through here."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -15,8 +16,9 @@ from ..core.progress import WARMING_UP, Watch
 from ..flow.level import BYTES_A_CELL
 from ..flow.simulation import Simulation
 from ..flow.warm_up import warm_up
+from ..hero.rehearsal import Staging, rehearse
 from ..scene.setup import MOST_FRAMES, Setup
-from ..surface.frame import Frame
+from ..surface.frame import Frame, FrontFrame
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
 from ..surface.surface import Surface
 from ..waves.ocean import Ocean
@@ -31,7 +33,15 @@ WARM_UP_MEMORY = 0.4  # that the coarse levels take, over the main one's
 class Timeline(Part):
     """`index` counts frames from the setup's first."""
 
-    def __init__(self, setup: Setup, device: str | Device = "auto") -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        device: str | Device = "auto",
+        watch: Watch = lambda doing, share: None,
+        staging: Staging | None = None,
+    ) -> None:
+        """Unless it is given a `staging`, it first rehearses any hero waves."""
+        self.staging, self._watch = staging or Staging(setup.seabed), watch if staging is None else None
         self.setup, self.index, self._started = setup, 0, False
         self._frame: Frame | None = None
         self._is_drawn = False  # whether the surface holds this frame
@@ -43,13 +53,19 @@ class Timeline(Part):
         needed = memory_needed(layout, setup.mode, [detail.grid.shape for detail in setup.details])
         require_memory(device.name, device.free_memory(), needed, layout.shape)
         controls.check()
+        if self._watch and setup.with_role("HERO"):
+            self.staging = rehearse(setup, ocean_of(setup), self._rehearsal, self._watch)
+        seabed, groups, _ = self.staging
         self.simulation: Simulation | None = None
         if setup.mode == "SIMULATED":
-            self.simulation = Simulation(setup.seabed, layout.cell, sea, device=self.device, controls=controls)
+            self.simulation = Simulation(
+                seabed, layout.cell, sea, device=self.device, controls=controls, _groups=groups
+            )
             self.simulation.paint(**setup.maps)
         self.level = self.simulation.level if self.simulation else None
-        self.ocean = self.level.ocean if self.level else ocean_of(setup)
+        self.ocean = self.level.ocean if self.level else Ocean(sea, seabed, controls, False, groups)
         self.surface = Surface(self.ocean, self.device, self.level, setup.maps.get("wave_height"))
+        self._watch = None
         self.parts: list[ScenePart] = []
         for kind in PARTS:
             self.parts += filter(None, [kind.create(Ingredients(setup, self.simulation, self.surface, self.parts))])
@@ -59,6 +75,16 @@ class Timeline(Part):
         if self.level and setup.warm_up:
             needed = int(WARM_UP_MEMORY * BYTES_A_CELL * math.prod(self.level.grid.shape))
             require_memory(device.name, device.free_memory(), needed, layout.shape)
+
+    def _rehearsal(self, staging: Staging) -> Callable[[int], FrontFrame]:
+        """Without what does not move the water. One drop keeps the spray's lead-in."""
+        trial = Timeline(replace(self.setup, details=[], drops=min(self.setup.drops, 1)), self.device, staging=staging)
+        return trial.fronts_at
+
+    def fronts_at(self, index: int) -> FrontFrame:
+        """With no need to draw the frame."""
+        self.seek(index)
+        return self.surface.draw_fronts(*self._now()).fetch()
 
     def start(self, watch: Watch | None = None) -> None:
         """Warm up, unless that is done. If `watch` cancels it, the timeline is of no more use."""
@@ -178,10 +204,10 @@ class Timeline(Part):
         return [self, *self.parts, *inner, *(self.level.parts if self.level else ())]
 
     def save(self) -> Checkpoint:
-        return checkpoints.save(self._all_parts(), self.setup.seabed.digest)
+        return checkpoints.save(self._all_parts(), self.staging.seabed.digest)
 
     def restore(self, state: Checkpoint) -> None:
-        checkpoints.restore(self._all_parts(), self.setup.seabed.digest, state)
+        checkpoints.restore(self._all_parts(), self.staging.seabed.digest, state)
 
 
 def ocean_of(setup: Setup) -> Ocean:

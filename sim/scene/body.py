@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..core.arrays import Array
 from ..core.tracks import Track, Tracks, changed_frames, record_at, track_at
 
-ROLES = ("OBSTACLE", "FLOAT", "SOURCE", "VOLUME")
+ROLES = ("OBSTACLE", "FLOAT", "SOURCE", "VOLUME", "HERO")
 UNMOORED = 1e30
 
 
@@ -28,6 +28,8 @@ class BodySettings:
     guided: bool = False  # its matrices give its place and heading throughout, and not only at the start
     line: float = UNMOORED
     cell_size: float = 0.0  # a detail region's; 0 leaves it to be chosen
+    frame: float = 1  # on which a hero wave pitches
+    height: float = 2.0
 
 
 @dataclass(eq=False)

@@ -19,7 +19,7 @@ ROCKS = (
 )  # fmt: skip
 
 
-def _noise(y: Array, x: Array, size: float, octaves: int, seed: int, ridged: bool = False) -> Array:
+def rough(y: Array, x: Array, size: float, octaves: int, seed: int, ridged: bool = False) -> Array:
     random, total = np.random.default_rng(seed), np.zeros((len(y), len(x)))
     for octave in range(octaves):
         step = size / 2**octave
@@ -40,22 +40,22 @@ def cove(y: Array, x: Array) -> tuple[Array, Array]:
     """The ground's height, and how much of it is rock."""
     east, north = np.meshgrid(x, y)
     shore = 26 * (1 - np.exp(-((east / 85) ** 2))) + 1.1 * np.sin(east / 5.5) * np.exp(-((north / 14) ** 2))
-    out = north - shore + 2.5 * _noise(y, x, 45, 2, 1)
+    out = north - shore + 2.5 * rough(y, x, 45, 2, 1)
     seabed = -7.5 * np.tanh(np.maximum(out, 0) / 165)
     bar = 0.85 * np.exp(-(((out - 52) / 11) ** 2)) * (1 - 0.9 * np.exp(-(((east - 32) / 13) ** 2)))
     inland = np.maximum(-out, 0)
-    dunes = smoothstep(inland, 22, 60) * (4 + 2 * _noise(y, x, 22, 3, 2)) + 25 * smoothstep(inland, 50, 400)
-    sand = seabed + bar + 2.2 * np.tanh(inland / 32) + dunes + 0.06 * _noise(y, x, 9, 2, 3)
+    dunes = smoothstep(inland, 22, 60) * (4 + 2 * rough(y, x, 22, 3, 2)) + 25 * smoothstep(inland, 50, 400)
+    sand = seabed + bar + 2.2 * np.tanh(inland / 32) + dunes + 0.06 * rough(y, x, 9, 2, 3)
 
     # The headland is a ridge that runs out to sea on the west side, sinking as it goes.
     along = np.clip(north, -400, 92)
     spine = -74 - 0.12 * np.maximum(40 - along, 0) + 7 * np.sin((along - 70) / 13) * smoothstep(-along, -75, -45)
     outside = np.hypot(east - spine, north - along) - (27 - 0.08 * along)
-    outside += 6 * _noise(y, x, 26, 2, 4) + 2.4 * _noise(y, x, 8, 4, 5, ridged=True)
-    crown = 19 - 0.085 * np.maximum(along, 0) + 2.5 * _noise(y, x, 30, 3, 6)
+    outside += 6 * rough(y, x, 26, 2, 4) + 2.4 * rough(y, x, 8, 4, 5, ridged=True)
+    crown = 19 - 0.085 * np.maximum(along, 0) + 2.5 * rough(y, x, 30, 3, 6)
     cliff = 0.62 * smoothstep(-outside, 0, 5.5) + 0.2 * smoothstep(-outside, 5, 11) + 0.18 * smoothstep(-outside, 8, 24)
     shelf = smoothstep(-outside, -7, 0)
-    crag = 0.75 * _noise(y, x, 4.5, 4, 7, ridged=True) * shelf * (1 - 0.8 * smoothstep(-outside, 8, 16))
+    crag = 0.75 * rough(y, x, 4.5, 4, 7, ridged=True) * shelf * (1 - 0.8 * smoothstep(-outside, 8, 16))
     return sand + crown * cliff + 1.8 * shelf + crag, smoothstep(-outside, -6, -4)
 
 

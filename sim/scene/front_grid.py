@@ -8,6 +8,7 @@ from ..core.arrays import Array
 from .setup import Setup
 
 HEIGHTS_APART = 1.25
+TALLEST = 1.5  # the wave that a grid still suits, over its size
 FEWEST_NODES = 8
 
 
@@ -31,14 +32,12 @@ class FrontGrid(NamedTuple):
 
 def front_grid(setup: Setup) -> FrontGrid | None:
     """None where no wave can break."""
-    layout, size = setup.seabed.layout, setup.sea.size
+    layout, heroes = setup.seabed.layout, [body.settings_at(0).height for body in setup.with_role("HERO")]
+    size = setup.sea.size and max([setup.sea.size, *(height / TALLEST for height in heroes)])
+    too_deep = not heroes and setup.seabed.heights[layout.domain].max() < -6 * size
     stride = max(round(HEIGHTS_APART * size / layout.cell), 1)
     rows, columns = (-(-count // stride) for count in layout.shape)
-    if (
-        not (size and setup.seabed.open_depth)
-        or min(rows, columns) < FEWEST_NODES
-        or setup.seabed.heights[layout.domain].max() < -6 * size
-    ):
+    if not (size and setup.seabed.open_depth) or min(rows, columns) < FEWEST_NODES or too_deep:
         return None
     y, x = ((stride - count) * layout.cell / 2 for count in layout.shape)
     return FrontGrid(rows, columns, stride * layout.cell, y, x, size, setup.controls_at(0).gravity)

@@ -29,7 +29,7 @@ class FrontMaps:
     def parameters(self, controls: Controls) -> MapParams:
         """With no solver's cells."""
         nodes, ocean, wind = self.nodes, self.ocean, self.ocean.sea.wind
-        height, deep_length = ocean.sea.size * controls.wave_scale + 1e-9, ocean.gravity * ocean.period**2 / math.tau
+        height, deep_length = nodes.size * controls.wave_scale + 1e-9, ocean.gravity * ocean.period**2 / math.tau
         blowing = cmath.rect(wind_that_grew(wind), wind.direction) if wind else 0j
         blowing = max(blowing, complex(controls.wind_x, controls.wind_y), key=abs) / (FULL_WIND * controls.scale**0.5)
         return MapParams(

@@ -9,16 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...kernels.compute.device import Floats
 from ...kernels.compute.interpreter import on_arrays
-from ...kernels.compute.sampling import spot_at, value_at
 from ...kernels.flow.nesting import share_in
 from ...kernels.host import probe
 from ...kernels.surface.added import Afloat, added_to, site_of
 from ...kernels.waves.cascades import added_waves, wind_in
-from ..core.arrays import Array, spacing_of
+from ..core.arrays import Array, between, spacing_of
 from ..core.errors import InputError
 from ..terrain.mesh_layout import MeshLayout
 from ..terrain.seabed import Seabed
 from ..waves.tile import tile_table
+from .curl_query import Curling
 from .frame import DetailFrame, Frame
 
 ROUNDS = 4  # of finding the place that the added waves have moved over a point
@@ -53,18 +53,14 @@ def _nearest(found: NDArray[Any]) -> tuple[Any, ...]:
     return tuple(found["index"].round().astype(int).T)
 
 
-def _between(values: Floats, column: Array, row: Array) -> Any:
-    return on_arrays(value_at)(values, on_arrays(spot_at)(column, row, values.shape[1] - 1, len(values) - 1))
-
-
 def _overlaid(name: str, frame: Frame, layout: MeshLayout, details: Sequence[DetailFrame], rest: Array) -> Any:
     """An attribute as the mesh has it, at places of rest. Both are [component, place]."""
     column, row = (np.interp(at, line, np.arange(len(line))) for at, line in zip(rest, layout.axes[::-1], strict=True))
-    found = 0.0 if name == "relief" else _between(getattr(frame, name), column, row)
+    found = 0.0 if name == "relief" else between(getattr(frame, name), column, row)
     for detail in details:
         share, column, row = on_arrays(share_in)(detail.grid.window(detail.corner), *rest)
         finer = detail.relief if name == "relief" else getattr(detail.frame, name)
-        found = found + share * (_between(finer, column, row) - found)
+        found = found + share * (between(finer, column, row) - found)
     return found
 
 
@@ -95,7 +91,7 @@ def _afloat(unheld: Unheld, found: NDArray[Any]) -> Afloat:
         for index, line in zip((column, row), lines, strict=True)
     )
     shelter = np.broadcast_to(unheld.shelter, layout.mesh_shape)
-    depth = found["level"] - found["ground"] - _between(unheld.seabed.heights, column, row)
+    depth = found["level"] - found["ground"] - between(unheld.seabed.heights, column, row)
     return Afloat._make([x, y, 0.0, dx, dy, depth, found["foam"], shelter[nearest]])
 
 
@@ -135,7 +131,10 @@ def sample(
     points: ArrayLike,
     unheld: Unheld | None = None,
     details: Sequence[DetailFrame] = (),
+    curling: Curling | None = None,
 ) -> WaterSample:
-    found = probed(frame, layout, checked_points(points), unheld, details)
+    found = probed(frame, layout, places := checked_points(points), unheld, details)
+    if curling:
+        curling.raise_to_top(frame, layout, places, found)
     normal = found["normal"] / np.linalg.norm(found["normal"], axis=1, keepdims=True)
     return WaterSample(found["level"], normal, found["velocity"])

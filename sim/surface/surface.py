@@ -67,7 +67,7 @@ class Surface(Drawing):
             limit=MapField(grid, limit, None),
             height_map=MapField(grid, 1.0 if height_map is None else height_map, None),
             waves=self._waves,
-            long_waves=ocean.long_waves,
+            long_waves=ocean.driving_waves,
             short_waves=ocean.listed_short_waves,
             shelter=MapField(grid, self.shelter, None),
             tile=DeviceTable(device, tile_table()),
@@ -104,7 +104,13 @@ class Surface(Drawing):
         for detail in self.details:
             detail.draw(*self._moment)
         if self.fronts:
-            self.fronts.draw(self._moment[0], controls)
+            self.draw_fronts(clock, controls)
+
+    def draw_fronts(self, clock: float, controls: Controls) -> FrontMaps:
+        assert self.fronts
+        self.prepare(clock, controls)
+        self.fronts.draw(self._moment[0], controls)
+        return self.fronts
 
     def add_detail(self, level: Level, grid: DetailGrid) -> DetailSurface:
         """It is drawn over those that were added before."""

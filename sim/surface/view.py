@@ -21,6 +21,7 @@ from ...kernels.surface.view import (
 )
 from ..core.arrays import spacing_of
 from ..scene.detail import Corner
+from ..terrain.seabed import Seabed
 from ..waves.profiles import profile_table
 from .frame import ATTRIBUTES, MESH_NAMES
 from .lattice import SPARE_PATCH, Plan, lookup_tables
@@ -30,12 +31,14 @@ SPARE = 1.07  # Blender takes long to rebuild a mesh, so it has more patches tha
 STEP = "mesh_step"  # the attribute that only a mesh which follows the camera has
 PLACED = ("x", "y", "grid_column", "grid_row", "error_x", "error_y", "dx", "dy", "finest", "shelter")
 FIXED, FINISHED = {"spacing": 2, STEP: 1}, {"rest": 3, "added_slope": 2, "depth": 1}  # with their widths
-CURLED = {"curl": 1, "lip": 2}
+CURLED = {"curl": 3}
 KINDS = ("singles", "pairs", "triples")
 
 
 class View:
-    def __init__(self, surface: Surface, plan: Plan) -> None:
+    def __init__(self, surface: Surface, plan: Plan, seabed: Seabed) -> None:
+        """`seabed` is the one that is seen, with no hidden reef."""
+        self._ground = DeviceTable(surface.grid.device, seabed.heights)
         self.surface, self.plan, self.fineness = surface, plan, plan.fineness(for_render=False)
         self.side, self.patches = int(self.fineness.quads) + 1, 0
         self._looked_at: Any = None  # the eye, and the corners of the detail regions
@@ -100,7 +103,8 @@ class View:
         yield self._grid.launch(
             finish_vertices,
             **self._some(*PLACED, *FINISHED, "relief", "foam", "position", "normal", "velocity", "jacobian"),
-            **{name: surface.inputs[name] for name in ("ground", "tile", "cascades")},
+            **{name: surface.inputs[name] for name in ("tile", "cascades")},
+            ground=self._ground,
             shaping=len(surface.cascades.shaping),
             all_positions=fields["position"],
             all_normals=fields["normal"],

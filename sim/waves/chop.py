@@ -24,6 +24,7 @@ class Chop:
     def __init__(self, ocean: Ocean, device: Device, y: Array, x: Array, spacing: float = 0.0) -> None:
         self.short = slice(ocean.long_waves, ocean.long_waves + ocean.listed_short_waves)
         self._kx, self._ky = (part[self.short] for part in ocean.turns_a_metre)
+        self._first_row = ocean.driving_waves
         self._dy, self._dx = (np.maximum(spacing_of(axis, ocean.cell), spacing) for axis in (y, x))
         self.line = padded(len(x)) | BLOCK  # an odd number of cache lines, so that the waves do not share a set
         lines = max(2 * len(self._kx), 1)
@@ -40,5 +41,5 @@ class Chop:
     def turn_to(self, table: Array) -> None:
         """Take the phases of a table of waves."""
         if self._at_rest.size:
-            phases = np.exp(2j * np.pi * table[self.short, PHASE]).astype(np.complex64)
+            phases = np.exp(2j * np.pi * table[self._first_row :, PHASE]).astype(np.complex64)
             self.rows.set((self._at_rest * phases).view(np.float32))

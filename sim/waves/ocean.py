@@ -1,6 +1,7 @@
 """One sea for everything: its waves split into long and short, and their tables at each moment."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from statistics import NormalDist
@@ -16,10 +17,11 @@ from ..core.controls import Controls
 from ..core.errors import InputError
 from ..terrain.seabed import Seabed
 from .dispersion import linear_wavenumber, shallow_wavenumber, solver_wavenumber
+from .groups import WaveGroup
 from .refraction import Refraction, Swell, refract
 from .sea import SeaState
 from .shelter import lee
-from .spectrum import components, peak_wave
+from .spectrum import Components, components, peak_wave
 
 DEEPEST_KH = 2.0  # the peak wave barely feels a deeper bed, so the solver is spared it
 SAFE_SQUEEZE = 0.8  # short of 1, since a triangle can fold before the smooth surface does
@@ -35,10 +37,22 @@ def shown_share(turns_a_metre: Array, spacing: Array | float) -> Array:
     return np.interp(abs(turns_a_metre) * spacing, (table.FULLY_SHOWN, table.UNSHOWN), (1, 0))
 
 
+def _plain_rows(waves: Components, k: Array, gravity: float) -> Array:
+    """Of the table, for sine waves with no sideways motion and no phases."""
+    columns = np.zeros((table.COLUMNS, len(k)))
+    columns[[table.RADIANS_X, table.RADIANS_Y]] = k * np.stack([np.cos(waves.direction), np.sin(waves.direction)])
+    columns[[table.KX, table.KY]] = columns[[table.RADIANS_X, table.RADIANS_Y]] / (2 * np.pi)
+    columns[table.FREQUENCY], columns[table.AMPLITUDE] = waves.omega / (2 * np.pi), waves.amplitude
+    columns[table.PACE], columns[table.LIFT] = waves.amplitude * gravity / waves.omega, waves.amplitude * waves.omega
+    return columns.T
+
+
 class Ocean:
     """Long waves drive the solver or are refracted to the shore. Short ones ride on top."""
 
-    def __init__(self, sea: SeaState, seabed: Seabed, controls: Controls, solved: bool) -> None:
+    def __init__(
+        self, sea: SeaState, seabed: Seabed, controls: Controls, solved: bool, groups: Sequence[WaveGroup] = ()
+    ) -> None:
         self.sea, self.seabed, self.cell = sea, seabed, seabed.layout.cell
         self.gravity = gravity = controls.gravity
         self.at_start = replace(controls)
@@ -68,7 +82,25 @@ class Ocean:
         self.turns_a_metre = heading * self.wavenumber / (2 * np.pi)  # along x, then along y
         self.height = _significant(self.waves.amplitude)
         self._heights = tuple(map(_significant, np.split(self.waves.amplitude, [self.long_waves])))
+        self._groups = [(group, self._group_rows(group)) for group in groups]
+        self.driving_waves = self.long_waves + sum(len(rows) for _, rows in self._groups)  # the table's first rows
         self._tables: dict[tuple[float, float], tuple[Array, float]] = {}
+
+    def _group_rows(self, group: WaveGroup) -> Array:
+        """With the phases at a clock of 0. It first cancels what the ordinary sea would bring to its focus."""
+        waves = group.waves(self.swell.omega, self.swell.direction, self.sea.loop)
+        k, long = self.swell.wavenumber(waves.omega, self.swell.depth), slice(self.long_waves)
+        delay = self.refraction.on(np.array([group.y]), np.array([group.x])).delay.item()
+
+        def travel(waves: Components, k: Array) -> Array:
+            along = group.x * np.cos(waves.direction) + group.y * np.sin(waves.direction)
+            return k * along + waves.omega * (delay - group.clock)
+
+        own = self.waves.amplitude * np.exp(1j * (self.waves.phase + travel(self.waves, self.wavenumber)))
+        lacking = group.amplitude - self.at_start.wave_scale * own[long].sum()
+        rows = _plain_rows(waves._replace(amplitude=waves.amplitude * abs(lacking)), k, self.gravity)
+        rows[:, table.PHASE] = (np.angle(lacking) - travel(waves, k)) / (2 * np.pi)
+        return rows
 
     def _require_resolution(self, has_waves: bool) -> None:
         if has_waves and self.seabed.open_depth > 0 and self.swell.length < FEWEST_CELLS * self.cell:
@@ -118,13 +150,8 @@ class Ocean:
         sway = sway * self.sea.choppiness * SAFE_SQUEEZE / max(worst, SAFE_SQUEEZE)
 
         rows = np.zeros((max(len(k), 1), table.COLUMNS))
+        rows[: len(k)] = _plain_rows(waves._replace(amplitude=scale * waves.amplitude), k, rate * self.gravity)
         columns = rows[: len(k)].T
-        columns[table.KX], columns[table.KY] = self.turns_a_metre
-        columns[table.RADIANS_X], columns[table.RADIANS_Y] = k * east, k * north
-        columns[table.FREQUENCY] = waves.omega / (2 * np.pi)
-        columns[table.AMPLITUDE] = scale * waves.amplitude
-        columns[table.PACE] = scale * waves.amplitude * rate * self.gravity / waves.omega
-        columns[table.LIFT] = scale * waves.amplitude * waves.omega
         columns[table.SWAY_X], columns[table.SWAY_Y] = -sway * east, -sway * north
         columns[table.XX : table.YY + 1] = -sway * k * np.stack([east * east, east * north, north * north])
         spilling = sway * k
@@ -147,7 +174,12 @@ class Ocean:
         """The waves at a moment. Phases are reduced here, in double precision, so time never coarsens."""
         rows = self._steady(controls)[0].copy()
         rows[: len(self.wavenumber), table.PHASE] = (self.waves.phase - self.waves.omega * clock) / (2 * np.pi) % 1
-        rows[: self.long_waves, [table.AMPLITUDE, table.PACE, table.LIFT]] *= fade
+        for group, at_start in self._groups:
+            now = at_start.copy()
+            now[:, table.PHASE] = (now[:, table.PHASE] - now[:, table.FREQUENCY] * clock) % 1
+            now[:, [table.AMPLITUDE, table.PACE, table.LIFT]] *= group.strength(clock, self.period, self.sea.loop)
+            rows = np.vstack([now, rows])
+        rows[: self.driving_waves, [table.AMPLITUDE, table.PACE, table.LIFT]] *= fade
         return rows
 
     def heights(self, scale: float) -> tuple[float, float]:

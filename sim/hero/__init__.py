@@ -1,0 +1,1 @@
+"""Hero waves: breakers on cue."""
