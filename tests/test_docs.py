@@ -100,7 +100,7 @@ def test_the_settings_page_lists_exactly_the_settings_and_attributes(blender, sc
         "missing",
         "mesh_step",
         "added_slope",
-        "zoom",
+        "curl",
         "relief",
     }
     mesh = water.evaluated_get(blender.context.evaluated_depsgraph_get()).data

@@ -15,7 +15,7 @@ import bpy
 import swashline
 from PIL import Image
 from scipy import ndimage
-from swashline.addon.authoring import demo
+from swashline.addon.authoring import demo, reef_demo
 from swashline.addon.datablocks import meshes
 from swashline.addon.nodes.builder import new_material
 
@@ -23,7 +23,7 @@ from swashline.addon.nodes.builder import new_material
 class Shot(NamedTuple):
     preset: str
     frame: int
-    view: tuple = demo.VIEW
+    view: tuple | None = demo.VIEW
     lens: float = 30
     engine: str = "CYCLES"
     frames: int = 1  # more makes an animation, of every second frame at half the size
@@ -36,6 +36,7 @@ SHOTS = {
     "storm": Shot("Rocky Storm", 84, ((2, 60, 7.0), (-42, 86, 3.0)), 35),
     "under-water": Shot("Calm Lagoon", 30, ((-21, 73, -1.9), (-31, 85, 1.2)), 14),
     "boat": Shot("Calm Lagoon", 240, ((58, 90, 12), (32, 108, 0)), 32),
+    "barrel": Shot("", 112, None, 40),
     "river": Shot("Beach Break", 1, ((-44, -13, 9), (2, 1, 0)), 35),
     "open-sea": Shot("", 30, ((0, 0, 5), (0, 30, 0))),
     "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),
@@ -119,16 +120,18 @@ def add_light_and_camera(view_transform, exposure):
 
 def render(name, shot, options):
     bpy.ops.wm.read_homefile(use_empty=True)
-    water = {"river": add_river, "open-sea": add_open_sea}.get(name, lambda: demo.add_demo(bpy.context))()
+    scenes = {"river": add_river, "open-sea": add_open_sea, "barrel": lambda: reef_demo.add_demo(bpy.context)}
+    water = scenes.get(name, lambda: demo.add_demo(bpy.context))()
     scene = bpy.context.scene
     if shot.preset:
         bpy.ops.swashline.apply_preset(name=shot.preset)
     if name == "river":
         water.swashline.foam_life = 1.5
-    water.swashline.under_water = shot.view[0][2] < 0
+    water.swashline.under_water = bool(shot.view) and shot.view[0][2] < 0
     if name == "boat":
         add_boat()
-    demo.aim(scene.camera, *shot.view)
+    if shot.view:
+        demo.aim(scene.camera, *shot.view)
     frames = options.frames or shot.frames
     width = options.width // 2 if shot.frames > 1 else options.width
     scene.camera.data.lens, scene.render.engine, scene.eevee.use_raytracing = shot.lens, shot.engine, True

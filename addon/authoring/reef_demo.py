@@ -11,7 +11,7 @@ from . import demo, presets
 from .enlist import enlist_markers
 
 FRAME, HEIGHT, PEEL = 60, 3.0, math.radians(50)  # the last is from the waves' heading
-RIDE_SPEED = (5.9, 6.2, 0.0)  # m/s
+RIDE_SPEED = (6.6, 8.1)  # m/s
 
 
 def _terrain(context: Any) -> list[Any]:
@@ -28,8 +28,8 @@ def add_demo(context: Any) -> Any:
     enlist_markers(water, scene, [marker], "HERO")
     marker.swashline_body.frame, marker.swashline_body.height = FRAME, HEIGHT * marker.scale.x
     scene.camera.data.lens, fps = 40, scene.render.fps / scene.render.fps_base
-    demo.aim(scene.camera, (PEAK[0] + 10, PEAK[1] + 22, 1.3), (PEAK[0] - 1, PEAK[1], 0.9))
-    for axis, speed in enumerate(RIDE_SPEED[:2]):
+    demo.aim(scene.camera, (PEAK[0] + 10, PEAK[1] + 22, 1.3), (PEAK[0] + 3, PEAK[1], 0.9))
+    for axis, speed in enumerate(RIDE_SPEED):
         start, step = scene.camera.location[axis], speed * marker.scale.x / fps
         scene.camera.driver_add(
             "location", axis

@@ -13,7 +13,7 @@ from ...sim.waves.cascades import Cascades
 from ...sim.waves.ocean import Ocean
 from ..nodes import water_material
 from ..nodes.camera_mesh import build_added_waves, build_camera_mesh
-from ..nodes.curl import build_curl
+from ..nodes.curl import build_curl, build_curl_spray
 from ..nodes.details import build_details
 from ..nodes.far_waves import build_far_waves
 from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, CURL, DETAILS, FOLLOWING, FULL, PLAYBACK, set_numbers
@@ -21,7 +21,7 @@ from ..nodes.playback import BakedSequence, build_playback
 from ..nodes.sea_state import NodeSea
 from ..nodes.spray import build_spray
 from ..nodes.stamps import this_build
-from ..nodes.white_water import HURRIED
+from ..nodes.white_water import CURL_SPRAY, HURRIED
 from ..reading.read_scene import SceneReading
 from ..settings.properties import why_read_only
 from ..settings.table import DETAIL_LEVELS
@@ -42,14 +42,16 @@ def set_playback(water: Any, sequence: BakedSequence | None) -> None:
 
 def layer_groups(water: Any, playing: bool = True) -> list[tuple[Any, Callable[[], None]]]:
     """The groups that read the images of `layer_images`, each with what builds it."""
-    sequence, found = sequence_of(water), []
-    builders: Any = (DETAILS, build_details, layer_images.details_of), (CURL, build_curl, layer_images.fronts_of)
-    for name, build, images_of in builders:
-        if node := named_node(modifier_tree(water), name):
-            found.append(
-                (node.node_tree, partial(build, node.node_tree, images_of(water) if playing else None, sequence))
-            )
-    return list(found)
+    sequence, skin = sequence_of(water), water.swashline.white_water_object
+    details, fronts = (layer_images.details_of(water), layer_images.fronts_of(water)) if playing else (None, None)
+    builders: Any = (
+        (named_node(modifier_tree(water), DETAILS), build_details, details),
+        (named_node(modifier_tree(water), CURL), build_curl, fronts),
+        (named_node(skin and modifier_tree(skin), CURL_SPRAY), build_curl_spray, fronts),
+    )
+    return [
+        (node.node_tree, partial(build, node.node_tree, images, sequence)) for node, build, images in builders if node
+    ]
 
 
 def stop_playback(water: Any) -> None:
@@ -110,14 +112,14 @@ def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     setup = reading.setup
     set_playback(water, sequence_of(water))
     layer_images.fit(water, setup)
-    for _, build in layer_groups(water):
-        build()
     for group in sea_groups(water, setup, ocean, reading.has_sea):
         group.refresh()
     children.sync_seabed(water, reading.surroundings)
     _scale_shores(water)
     children.sync_spray(water, setup.drops, setup.fps)
     children.sync_white_water(water, ocean.sea.loop)
+    for _, build in layer_groups(water):
+        build()
     wet_ground.refresh(water, setup.seabed.layout)
     add_helpers(water)
 

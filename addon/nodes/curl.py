@@ -1,20 +1,99 @@
 """Geometry Nodes that curl the mesh round each plunging front. `kernels.curl.bending` says how."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ...kernels.curl.bending import APART, Curled, Front, Plain, Style, curled
+from ...kernels.curl.throwing import Luck, thrown
 from ...sim.bake.atlas import fronts_shape
 from ...sim.scene.front_grid import FrontGrid
-from .builder import Tree, Wire
+from .builder import FLAT, Tree, Wire
 from .playback import BakedSequence, bake_time, texels
 from .tracing import traced
 
 _curled = traced(curled, "Swashline Curled Vertex", "GeometryNodeTree")
+_thrown = traced(thrown, "Swashline Thrown Drop", "GeometryNodeTree")
+DROPS_A_NODE, NEAR = 22_000, 14  # within so many wave heights of the camera
 
 
 class FrontImage(NamedTuple):
     image: Any
     grid: FrontGrid
+
+
+def _reader(
+    tree: Tree, fronts: FrontImage, sequence: BakedSequence | None, offset: Wire, speed: Wire
+) -> Callable[[Wire], Any]:
+    """It gives the `Front` at a place."""
+    nodes, (height, width) = fronts.grid, fronts_shape(fronts.grid)
+    time = bake_time(tree, sequence, offset, speed) if sequence else tree.value("Live", 0)
+    index, share = tree.math("FLOOR", time), tree.math("FRACT", time)
+
+    def pixel(texel: Wire) -> Wire:
+        now = texels(tree, fronts.image, index, texel, True)
+        if not sequence:
+            return now
+        later = texels(tree, fronts.image, tree.math("FLOORED_MODULO", index + 1, sequence.timing.frames), texel, True)
+        return tree.switch(tree.math("GREATER_THAN", share, 1e-4), now, tree.mix(now, later, share))
+
+    def read(place: Wire) -> Front:
+        node = tree.math("MAXIMUM", (place - (nodes.first_x, nodes.first_y, 0.0)) / nodes.spacing, 0.0)
+        texel = tree.math("MINIMUM", node, (nodes.columns - 1.0, nodes.rows - 1.0, 0.0)) / (
+            float(width),
+            float(height),
+            1.0,
+        )
+        panels = ((0.5 / width, (1.5 + panel * nodes.rows) / height, 0.0) for panel in range(3))
+        return Front._make(part for corner in panels for part in pixel(texel + corner).xyz())
+
+    return read
+
+
+def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSequence | None = None) -> None:
+    tree = Tree(group)
+    offset, speed, amount = tree.input("Offset"), tree.input("Speed"), tree.input("Curl")
+    if fronts is None:
+        tree.finish(Drops=tree.join())
+        return
+    nodes, position = fronts.grid, tree.node("GeometryNodeInputPosition")
+    with tree.section("The nodes that a plunging front is near"):
+        read, number = _reader(tree, fronts, sequence, offset, speed), tree.node("GeometryNodeInputIndex")
+        row = tree.math("FLOOR", (number + 0.5) / nodes.columns)
+        place = tree.vector(number - row * nodes.columns, row) * nodes.spacing + (nodes.first_x, nodes.first_y, 0.0)
+        points, front = tree.node("GeometryNodePoints", nodes.rows * nodes.columns, place), read(position)
+        active = (
+            front.weight
+            * tree.math("LESS_THAN", front.distance, nodes.spacing)
+            * tree.math("GREATER_THAN", front.age, -1.5)
+        )
+        active = tree.math("GREATER_THAN", active * tree.math("GREATER_THAN", front.iribarren * amount, 0.3), 0)
+    with tree.section("Fewer and larger drops, far from the camera"):
+        eye = tree.node(
+            "GeometryNodeObjectInfo", tree.node("GeometryNodeInputActiveCamera"), transform_space="RELATIVE"
+        )
+        far = tree.math("MAXIMUM", tree.math("DISTANCE", position, eye["Location"]) / (NEAR * nodes.size), 1)
+        points = tree.capture(points, Count=active * DROPS_A_NODE / (far * far), Far=far)
+        count, far = points["Count"], points["Far"]
+        points = tree.node("GeometryNodeDuplicateElements", points, Amount=tree.math("CEIL", count))
+    with tree.section("Each has a place of its own"):
+        key = position + tree.vector(z=points["Duplicate Index"])
+        first, second = (tree.node("ShaderNodeTexWhiteNoise", key + shift)["Color"] for shift in (0.0, 0.37))
+        home, luck = position + (first - 0.5) * FLAT * nodes.spacing, Luck._make([*second.xyz(), first.xyz()[2]])
+        style = Style._make([amount, 1.0, nodes.size, nodes.gravity])
+        drop = _thrown(tree, None, None, front := read(home), style, *home.xyz()[:2], luck)
+        coming = tree.remap(count - points["Duplicate Index"], 0, count * 0.2)  # as the camera comes nearer
+        radius = drop.radius * front.height * far * coming
+        found = points = tree.capture(
+            points, Place=tree.vector(*drop[:3]), Velocity=tree.vector(*drop[3:6]), Radius=radius
+        )
+    with tree.section("Those in the air"):
+        points = tree.node(
+            "GeometryNodeSeparateGeometry", points, tree.math("GREATER_THAN", found["Radius"], 2e-4 * nodes.size)
+        )
+        points = tree.store(
+            tree.node("GeometryNodeSetPosition", points, Position=found["Place"]), "velocity", found["Velocity"]
+        )
+    tree.finish(Drops=tree.node("GeometryNodeSetPointRadius", points, Radius=found["Radius"]))
 
 
 def build_curl(group: Any, fronts: FrontImage | None, sequence: BakedSequence | None = None) -> None:
@@ -24,32 +103,13 @@ def build_curl(group: Any, fronts: FrontImage | None, sequence: BakedSequence | 
     if fronts is None:
         tree.finish(Mesh=mesh)
         return
-    nodes, (height, width) = fronts.grid, fronts_shape(fronts.grid)
-    with tree.section("When and where"):
-        time = bake_time(tree, sequence, offset, speed) if sequence else tree.value("Live", 0)
-        index, rest = tree.math("FLOOR", time), tree.attribute("rest", "FLOAT_VECTOR")
-        node = (rest - (nodes.first_x, nodes.first_y, 0.0)) / nodes.spacing
-
-    def read(place: Wire, panel: int) -> Wire:
-        inside = tree.math("MINIMUM", tree.math("MAXIMUM", place, 0.0), (nodes.columns - 1.0, nodes.rows - 1.0, 0.0))
-        texel = tree.math(
-            "MULTIPLY_ADD",
-            inside,
-            (1 / width, 1 / height, 0.0),
-            (0.5 / width, (1.5 + panel * nodes.rows) / height, 0.0),
-        )
-        now = texels(tree, fronts.image, index, texel, True)
-        if not sequence:
-            return now
-        later = texels(tree, fronts.image, tree.math("FLOORED_MODULO", index + 1, sequence.timing.frames), texel, True)
-        return tree.switch(tree.math("GREATER_THAN", time - index, 1e-4), now, tree.mix(now, later, time - index))
-
+    nodes = fronts.grid
     with tree.section("The front, here and a little way off"):
-        found: Any = [
-            [part for panel in range(3) for part in read(node + step, panel).xyz()]
-            for step in ((0.0, 0.0, 0.0), (float(APART), 0.0, 0.0), (0.0, float(APART), 0.0))
-        ]
-        here, to_east, to_north = map(Front._make, found)
+        read, rest = _reader(tree, fronts, sequence, offset, speed), tree.attribute("rest", "FLOAT_VECTOR")
+        apart = float(APART) * nodes.spacing
+        here, to_east, to_north = (
+            read(rest + step) for step in ((0.0, 0.0, 0.0), (apart, 0.0, 0.0), (0.0, apart, 0.0))
+        )
         plain = mesh
         mesh = tree.capture(mesh, Bends=tree.math("GREATER_THAN", here.weight, 0))
         bends = mesh["Bends"]
@@ -60,7 +120,7 @@ def build_curl(group: Any, fronts: FrontImage | None, sequence: BakedSequence | 
             [*rest.xyz(), *shift, position.xyz()[2], *normal.xyz(), *velocity.xyz(), tree.attribute("foam"), spacing]
         )
         style = Style._make([amount, roundness, nodes.size, nodes.gravity])
-        results = _curled(tree, None, None, here, to_east, to_north, APART * nodes.spacing, style, at)
+        results = _curled(tree, None, None, here, to_east, to_north, apart, style, at)
         # One attribute holds all the results, since each Store would compute them again.
         packed = tree.node("FunctionNodeCombineMatrix", *results)
         mesh = tree.node("GeometryNodeStoreNamedAttribute", mesh, bends, "curled", packed, data_type="FLOAT4X4")

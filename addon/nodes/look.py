@@ -83,7 +83,7 @@ def _ripples(tree: Tree, given: Wire, at: Wire) -> Outputs:
 def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
     with tree.section("How much"):
         age = tree.math("MAXIMUM", at["Foam"], given["Far Whitecaps"])
-        age = age * (1 + at["Streaks"].xyz()[0] * tree.ramp(age, 0.6, 1.0, 4.0, 0.5))
+        age = age * (1 + at["Streaks"].xyz()[0] * tree.ramp(age, 0.6, 0.95, 4.0, 0.0))
         age = tree.node("ShaderNodeClamp", age * given["Foam Amount"])
     with tree.section("Pattern"):
         place, grain = (at["Pattern"] + tree.vector(z=at["Height"])), at["Tumbling"] / given["Foam Scale"]
@@ -92,8 +92,16 @@ def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
         geometry, colour = tree.node("ShaderNodeNewGeometry"), given["Foam Color"]
         normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.6) + cover["Relief"] * FLAT)
         froth = tree.node("ShaderNodeBsdfDiffuse", colour * cover["Light"], Normal=normal)
-        froth = tree.mix(froth, tree.node("ShaderNodeBsdfTranslucent", colour), geometry["Backfacing"] * 0.6)
-    return {"Froth": froth, "Cover": cover, "Freshness": age, "Patches": cover["Patches"]}
+        froth = tree.mix(
+            froth,
+            tree.node("ShaderNodeBsdfTranslucent", colour),
+            tree.math(
+                "MAXIMUM",
+                geometry["Backfacing"] * 0.6,
+                at["Curl"] * tree.remap(geometry["Normal"].xyz()[2], 0.2, -0.4, 0.0, 0.7),
+            ),
+        )
+    return {"Froth": froth, "Cover": cover, "Freshness": age, "Patches": cover["Patches"], "Relief": cover["Relief"]}
 
 
 def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Outputs:
@@ -148,7 +156,14 @@ def _surface(tree: Tree, at: Wire, normal: Wire, colour: Wire, foam: Wire, gloss
         cover, raised = foam["Cover"], at["Raised"]  # the raised skin is foam or nothing
         edge = tree.math("MAXIMUM", tree.ramp(at["Depth"], 0, 0.025), cover * tree.ramp(at["Depth"], 0, 0.004))
         water = tree.mix(water, foam["Froth"], tree.math("MAXIMUM", cover, raised))
-        return tree.mix(tree.node("ShaderNodeBsdfTransparent", 1.0), water, tree.mix(edge, cover, raised))
+    with tree.section("A lip tears into fingers"):
+        tearing = tree.math(
+            "MAXIMUM", at["Streaks"].xyz()[2] * 0.7 + at["Curl"] * 0.06 + foam["Relief"].xyz()[0] * at["Curl"] * 0.12, 0
+        )
+        whole = tree.math(
+            "GREATER_THAN", tree.math("MAXIMUM", at["Depth"], 1e-4), tearing * tree.ramp(at["Foam"], 0.3, 0.6)
+        )
+        return tree.mix(tree.node("ShaderNodeBsdfTransparent", 1.0), water, tree.mix(edge, cover, raised) * whole)
 
 
 def _alarmed(tree: Tree, shader: Wire) -> Outputs:
@@ -168,6 +183,13 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
     with tree.section("Light passes straight to the bed"):
         ray = tree.node("ShaderNodeLightPath")
         passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (1 - 0.25 * at["Foam"])
+        # What lights the underside of a lip or a hull has been to the bed and back.
+        path = tree.math("MAXIMUM", at["Depth"], 0) * (1 - tree.node("ShaderNodeNewGeometry")["Backfacing"])
+        passing = passing * tree.math(
+            "POWER",
+            given["Shallow Color"],
+            path * ray["Is Diffuse Ray"] * (1 - ray["Is Shadow Ray"]) / given["Clarity"],
+        )
         lighting = tree.math("MAXIMUM", ray["Is Shadow Ray"], ray["Is Diffuse Ray"])
         surface = tree.mix(surface, tree.node("ShaderNodeBsdfTransparent", passing), lighting)
     return _alarmed(tree, surface)

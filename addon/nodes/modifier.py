@@ -1,19 +1,17 @@
 """The water's Geometry Nodes modifier: the mesh that follows the camera, playback, depth and detail."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...kernels.surface.lattice import Eye
 from ...sim.surface.frame import ATTRIBUTES, MESH_NAMES
 from ...sim.terrain.mesh_layout import HORIZON
-from . import stamps
 from .builder import FLAT, Tree, Wire
 from .camera_mesh import build_added_waves, build_camera_mesh
 from .curl import build_curl
 from .details import RELIEF, build_details
 from .grid_sampling import is_lattice
 from .playback import build_playback
-from .shared import shared
+from .shared import own_group, shared
 from .white_water import HURRIED
 
 OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves", "Detail Regions", "Curl"
@@ -91,14 +89,6 @@ def _depth(name: str) -> Any:
     return tree.finish(Mesh=mesh)
 
 
-def _own_group(name: str, build: Callable[[Any, None], None]) -> Any:
-    """It passes the mesh through, until it is built from the water's data."""
-    group = Tree.group(f"Swashline {name}", "GeometryNodeTree").tree
-    build(group, None)
-    stamps.amend(group, build="")  # so that an upgrade builds it too
-    return group
-
-
 def _eye(tree: Tree, follows: Wire) -> tuple[Wire, ...]:
     """The scene's camera, or the numbers of a viewport. Its wideness is 0 if there is no camera."""
     camera = tree.node("GeometryNodeInputActiveCamera")
@@ -128,16 +118,16 @@ def build_modifier() -> Any:
         is_done = is_lattice(tree, grid)
         follows = tree.math("GREATER_THAN", follows * eye[2], 0)
         offset, speed = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1)
-        details = _own_group(DETAILS, build_details)
+        details = own_group(DETAILS, build_details)
         corners = tree.use(details, None, offset, speed)["Corners"]
-        lattice = tree.use(_own_group(CAMERA_MESH, build_camera_mesh), grid, *eye, None, corners, name=CAMERA_MESH)
+        lattice = tree.use(own_group(CAMERA_MESH, build_camera_mesh), grid, *eye, None, corners, name=CAMERA_MESH)
     with tree.section("Live or baked"):
-        playback = _own_group(PLAYBACK, build_playback)
+        playback = own_group(PLAYBACK, build_playback)
         mesh = tree.use(playback, tree.switch(follows, grid, lattice), offset, speed, name=PLAYBACK)
         mesh = tree.use(details, mesh, offset, speed, name=DETAILS)
     with tree.section("Depth"):
         shape = tree.value("Columns", 2), tree.value("Rows", 2)
-        added = tree.use(_own_group(ADDED_WAVES, build_added_waves), mesh, grid, name=ADDED_WAVES)
+        added = tree.use(own_group(ADDED_WAVES, build_added_waves), mesh, grid, name=ADDED_WAVES)
         mesh = tree.switch(is_done, tree.switch(follows, tree.use(_depth(), mesh, shape[0]), added), grid)
     with tree.section("Detail"):
         level = tree.switch(viewport, tree.value("Render Detail", 0), tree.value("Viewport Detail", 0)) * (1 - is_done)
@@ -150,7 +140,7 @@ def build_modifier() -> Any:
         cell = tree.attribute("spacing", "FLOAT_VECTOR").xyz()[0]
         spacing = tree.switch(follows, cell * step, tree.attribute("wanted"))
         style = tree.value("Curl Amount", 1), tree.value("Roundness", 1)
-        curled = tree.use(_own_group(CURL, build_curl), mesh, offset, speed, *style, spacing, name=CURL)
+        curled = tree.use(own_group(CURL, build_curl), mesh, offset, speed, *style, spacing, name=CURL)
         mesh = tree.switch(is_done, tree.node("GeometryNodeRemoveAttribute", curled, Name="wanted"), mesh)
     with tree.section("Velocity"):
         pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * speed

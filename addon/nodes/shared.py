@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from . import stamps
+from .builder import Tree
 
 Build = Callable[[str], Any]
 RECIPES: dict[str, Build] = {}
@@ -48,3 +49,11 @@ def afresh() -> Iterator[None]:
         yield
     finally:
         _private.pop()
+
+
+def own_group(name: str, build: Callable[[Any, None], None]) -> Any:
+    """It does nothing, until it is built from the water's data."""
+    group = Tree.group(f"Swashline {name}", "GeometryNodeTree").tree
+    build(group, None)
+    stamps.amend(group, build="")  # so that an upgrade builds it too
+    return group

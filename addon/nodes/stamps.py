@@ -26,6 +26,7 @@ FROM_DATA = tuple(
         "Added Waves",
         "Detail Regions",
         "Curl",
+        "Curl Spray",
     )
 )
 # Some groups are traced from kernels.
@@ -34,7 +35,7 @@ _CODE = (
     "kernels/waves/*.py",
     "kernels/surface/*.py",
     "kernels/flow/nesting.py",
-    "kernels/curl/bending.py",
+    "kernels/curl/*.py",
 )
 
 

@@ -4,15 +4,18 @@ from typing import Any
 
 from ...sim.surface.view import STEP
 from .builder import FLAT, Tree, Wire, new_material
+from .curl import build_curl_spray
 from .grid_sampling import is_lattice
-from .shared import shared
+from .shared import own_group, shared
 
+CURL_SPRAY = "Curl Spray"
 THICK = 0.62  # foam under this lies flat
 HURRIED = "Hurried"  # the Value node that is 1 while a bake plays on its own grid, to be quick
 SOLID_FROM = 0.25  # the foam that Solid view shows
 SUBDIVISIONS = 2
 FLECKS, FLECK_CELL = 5, 0.5  # for each vertex of the skin, over cells of this size
 RAISED = "white_water"  # the attribute by which the water's material knows this skin
+PUFFS = (2.4, 0.95, 0.36)  # the sizes of a splash's lumps
 CYCLE, TRAVEL = 1.2, 4.0  # the seconds that a billow lasts and the metres that it rolls, at full scale
 
 
@@ -38,6 +41,7 @@ def _skin(tree: Tree, water: Any, scale: Wire) -> dict[str, Wire]:
         flow = tree.attribute("velocity", "FLOAT_VECTOR") * FLAT
         flow = tree.node("GeometryNodeBlurAttribute", flow, data_type="FLOAT_VECTOR", Iterations=16)
         mesh = tree.store(mesh, "heading", flow / (tree.math("LENGTH", flow) + scale * 0.4))
+        mesh = tree.store(mesh, "outward", tree.attribute("custom_normal", "FLOAT_VECTOR"))
         mesh = tree.node("GeometryNodeRemoveAttribute", mesh, Name="custom_normal")
     with tree.section("Finer, unless the camera's mesh is so already"):
         cells = tree.attribute(STEP) / tree.attribute("spacing", "FLOAT_VECTOR").xyz()[0]
@@ -55,6 +59,10 @@ def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
     with tree.section("Each place keeps its own time"):
         place = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
         now, total = time["Cycles"] + tree.noise(place, 0.12, 0.0) * 2, tree.vector()
+    with tree.section("A plunging wave's splash is as lumpy as it is tall"):
+        curl, burst = tree.attribute("curl", "FLOAT_VECTOR").xyz()[2], 0.0
+        tall = tree.math("MINIMUM", tree.attribute("depth") / scale, 4) * curl
+        upright = tree.node("GeometryNodeInputPosition") / scale - place
     for label, start in (("First set", 0.0), ("Second set", 0.5)):
         with tree.section(label):
             age = tree.math("FRACT", turn := now + start) - 0.5
@@ -63,7 +71,15 @@ def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
             for size, share in ((1.5, 1.7), (0.5, 1.6)):
                 lumps = tree.math("ABSOLUTE", tree.noise(rolled, 1 / size, 1.0)["Color"] - 0.5)
                 total = total + lumps * tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, share, 0)
+            puffs = [tree.noise(rolled + upright, 1 / size, 0.0) for size in PUFFS]
+            puff = sum(
+                tree.math("ABSOLUTE", one - 0.5) * (size / PUFFS[0]) ** 0.8
+                for one, size in zip(puffs, PUFFS, strict=True)
+            )
+            burst = burst + puff * tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, 1, 0)
     lift = tree.math("MULTIPLY_ADD", total, (0.45, 0.45, 0.62), (-0.17, -0.17, -0.03))
+    outward = tree.math("NORMALIZE", tree.attribute("outward", "FLOAT_VECTOR") + (0.0, 0.0, 0.3))  # noqa: RUF005
+    lift = lift + outward * (burst * tall * 0.75)
     return {"Lift": lift * tree.attribute(RAISED)}
 
 
@@ -134,6 +150,10 @@ def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
         lift = tree.part("Billows", _billows, scale, time) * height + (0.0, 0.0, 0.004)
         skin = tree.node("GeometryNodeSetPosition", tree.part("Thick Foam", _skin, water, scale), Offset=lift * scale)
         flecks = tree.part("Flecks", _flecks, skin, scale, time)
+        playing = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1), tree.value("Curl Amount", 1)
+        thrown = tree.use(own_group(CURL_SPRAY, build_curl_spray), *playing, name=CURL_SPRAY)
+        slowed = tree.attribute("velocity", "FLOAT_VECTOR") * (tree.value("Time Scale", 1) * playing[1])
+        flecks = tree.join(flecks, tree.store(thrown, "velocity", slowed))
         mesh = tree.join(skin, tree.node("GeometryNodeSetMaterial", flecks, Material=fleck_material))
     with tree.section("Only where it is seen"):
         hidden = tree.node("GeometryNodeIsViewport") * tree.math("LESS_THAN", tree.value("Viewport Detail", 0), 0.5)

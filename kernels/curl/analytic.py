@@ -27,7 +27,7 @@ from .maps import MapParams, inset, no_front, put_front, unit_vector
 from .tracking import Ray, along, approach_slope
 
 FACE_PHASE = constant(0.07)  # the turns by which the steepest part of a face leads its crest
-PITCHES_AT = constant(1.0)  # of the largest amplitude that arrives unbroken
+PITCHES_AT = constant(0.9)  # of the largest amplitude that arrives unbroken
 
 
 @record
@@ -93,7 +93,7 @@ def age_of(f: AnalyticArrays, face: Face, step: float, p: SeaParams) -> tuple[fl
 
 
 @pointwise
-def describe_analytic_fronts(f: AnalyticArrays, p: SeaParams) -> None:
+def analytic_fronts(f: AnalyticArrays, p: SeaParams) -> None:
     t, column, row = f.numbers, f.column, varying(f.row)
     m = MapParams(t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7], t[8], t[9], t[10], t[11], t[12], t[13], t[14])
     depth = p.tide - value_at(f.ground, spot_at(column, row, m.last_column, m.last_row))

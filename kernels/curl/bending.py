@@ -14,6 +14,7 @@ BEGINS_AT, LANDS_AT, ENDS_AT = constant(-2.2), constant(1.6), constant(4.8)  # a
 PLACES, AGES, KINDS = constant(160), constant(71), constant(4)  # of the table
 FIRST_PSI, PSI_STEP = constant(0.034), constant(0.022)
 SHAPE, LOOK, MOTION = PANELS = tuple(map(constant, range(3)))
+TIP = constant(-0.15)  # the place that becomes the tip of the lip
 TRAVEL = constant(1.4)  # the heights that a front goes in a unit of age
 APART = constant(0.8)  # nodes between the readings that give a normal
 OLD_FOAM = constant(0.2)  # the most that a face carries before its lip lands
@@ -128,6 +129,11 @@ def profile_at(profiles: Field, panel: float, place: float, age: float, kind: fl
 
 
 @maths
+def kind_of(psi: float) -> float:
+    return clamp((psi - FIRST_PSI) / PSI_STEP, 0.0, KINDS - 1.0)
+
+
+@maths
 def plunging(front: Front, curl: float) -> float:
     """1 for a wave that plunges, and 0 for one that spills or surges (Battjes 1974)."""
     return ramp(front.iribarren * curl, 0.38, 0.56) * (1.0 - ramp(front.iribarren, 2.9, 3.7))
@@ -145,8 +151,10 @@ def bent(
     start_x, start_y, tiles = x - back * east, y - back * north, 1.0 / (TILE_WAVES * style.size)
     luck = tile_at(tile, 0.31 * tiles * start_x, 0.31 * tiles * start_y).height
     luck += tile_at(tile, 0.37 * tiles * start_y, 0.37 * tiles * start_x).lead
-    age, psi = front.age + 0.04 * luck, front.psi * style.curl
-    kind = clamp((psi - FIRST_PSI) / PSI_STEP, 0.0, KINDS - 1.0)
+    fine = tile_at(tile, tiles * (start_x + 0.9 * start_y), tiles * (start_y - 0.9 * start_x)).height
+    luck += fine * ramp(front.age, 0.0, 1.0) * (1.0 - ramp(spacing / style.size, 0.1, 0.3))
+    age, psi = front.age + 0.05 * luck, front.psi * style.curl
+    kind = kind_of(psi)
     shift, rise, hollow_ahead, hollow_up = profile_at(profiles, SHAPE, place, age, kind)
     beyond = clamp((psi - FIRST_PSI) / PSI_STEP + 1.0 - KINDS, 0.0, 2.0)  # the table's widest tube is opened further
     opening = min(style.roundness - 1.0 + 0.5 * beyond, 1.0)

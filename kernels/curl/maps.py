@@ -233,11 +233,13 @@ def describe_fronts(f: DescribingArrays, p: MapParams) -> None:
     total = value_at(f.sum_front, spot) + 1.0e-9
     east, north, agreeing = unit_vector(value_at(f.sum_east, spot), value_at(f.sum_north, spot))
     trough, slope = value_at(f.sum_trough, spot) / total, value_at(f.sum_slope, spot) / total
-    height = value_at(f.sum_crest, spot) / total - trough
+    age = value_at(f.sum_age, spot) / total
+    # The solver's crest starts to sink at once, but a real one keeps its height until its lip has landed.
+    height = (value_at(f.sum_crest, spot) / total - trough) * (1.0 + 0.2 * ramp(age, 0.0, 2.2))
     density = total * (2.5 * BLUR) * p.cell * p.cell / (p.spacing * max(1.2 * height, 1.5 * p.cell))
     weight = ramp(density, 0.12, 0.5) * ramp(agreeing / total, 0.72, 0.9) * ramp(clarity, 0.35, 0.6)
     weight *= ramp(rising, 0.2, 1.0) * ramp(inset(at_column, at_row, p), 1.0, 5.0)
     distance = p.spacing * ((column - at_column) * east + (row - at_row) * north)
     weight = where((density > 0.005) & (abs(ahead) > 0.0), weight, -1.0)
-    front = Front(distance, value_at(f.sum_age, spot) / total, weight, east, north, slope, height, trough, slope)
+    front = Front(distance, age, weight, east, north, slope, height, trough, slope)
     put_front(f.out_when, f.out_way, f.out_size, front, inset(column, row, p), p)

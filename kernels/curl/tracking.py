@@ -106,7 +106,7 @@ class TrackingArrays(NamedTuple):
     old_front: Whole
     old_age: Whole
     old_slope: Whole
-    front: Plane  # 1 along the steepest part of a face
+    front: Plane  # about 1 along the steepest part of a face
     age: Plane  # these two are multiplied by that
     slope: Plane
     east: Plane
@@ -144,12 +144,11 @@ def track_fronts(f: TrackingArrays, p: TrackingParams) -> None:
             trough = min(trough, along(f.all_surface, ray, 2.0 * reach))
             reach += step
         height = max(crest - trough, 0.05 * p.size)
-        front = (
-            ramp(steepness, 0.55 * peak, peak + 1.0e-6)
-            * ramp(peak, 0.22, 0.45)
-            * ramp(height, 0.1 * p.size, 0.3 * p.size)
-        )
-        front = where(steepness > 0.12, front * ramp(depth, p.film, 0.1 * p.size + 2.0 * p.film), 0.0)
+        # Its middle must move smoothly, so a thin front is weighed in plain proportion. Tall and steep ones count most.
+        front = max(steepness - 0.12, 0.0) / max(peak - 0.12, 1.0e-6)
+        front *= mix(front, 1.0, ramp(peak, 0.7, 1.3)) * ramp(peak, 0.22, 0.45) * (1.0 + ramp(peak, 0.6, 1.6))
+        front *= ramp(height, 0.1 * p.size, 0.3 * p.size) * (0.4 + min(height / p.size, 1.0))
+        front *= ramp(depth, p.film, 0.1 * p.size + 2.0 * p.film)
 
         back = -p.dt * sqrt(p.gravity * (depth + 0.5 * height))
         known, slope = along(f.old_front, ray, back) + 1.0e-3, approach_slope(f.all_bed, ray, 0.0, height)

@@ -42,7 +42,7 @@ def surviving(offshore: float, way: Approach) -> tuple[float, float]:
     """The amplitude that is left here of an offshore one, and how hard it is breaking."""
     arriving = min(offshore, way.limit) * way.gain
     room = BREAKER_AMPLITUDE * max(way.depth, 1.0e-9)
-    return max(min(arriving, room), SWASH_SHARE * offshore * way.gain), ramp(arriving / room, 0.7, 1.05)
+    return max(min(arriving, room), SWASH_SHARE * offshore * way.gain), ramp(arriving / room, 0.85, 1.03)
 
 
 @maths

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...kernels.compute.fields import DeviceTable, GridField
 from ...kernels.compute.grid import Launch
-from ...kernels.curl.analytic import describe_analytic_fronts
+from ...kernels.curl.analytic import analytic_fronts
 from ...kernels.curl.maps import BLUR, BLUR_REACH, blur_fronts, describe_fronts, locate_fronts, pool_fronts
 from ...kernels.waves.gerstner import SeaParams
 from ..core.arrays import resample
@@ -65,9 +65,9 @@ class AnalyticMaps(FrontMaps):
         self._inputs |= {name: GridField(self.grid, values) for name, values in maps.items()}
 
     def _launches(self) -> Iterator[Launch]:
-        yield self.grid.launch(describe_analytic_fronts, **self._inputs, numbers=self._numbers, **self.outputs)
+        yield self.grid.launch(analytic_fronts, **self._inputs, numbers=self._numbers, **self.outputs)
 
     def draw(self, sea: SeaParams, controls: Controls) -> None:
         self._numbers.set(self.parameters(controls))
         self.grid.send(sea)
-        self.grid.run(describe_analytic_fronts, self._launches)
+        self.grid.run(analytic_fronts, self._launches)

@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 from overturn import arc_lengths, curvature, overturn, touching, tube_of
 from scipy.ndimage import gaussian_filter1d
-from swashline.kernels.curl.bending import AGES, BAND, BEGINS_AT, ENDS_AT, FIRST_PSI, LANDS_AT, PLACES, PSI_STEP
+from swashline.kernels.curl.bending import AGES, BAND, BEGINS_AT, ENDS_AT, FIRST_PSI, LANDS_AT, PLACES, PSI_STEP, TIP
 from swashline.sim.core.arrays import smoothstep
 from swashline.sim.waves.profiles import FILE, STEPS
 
 WAVES = ((0.6, 0.45), (0.6, 0.4), (0.6, 0.371), (0.6, 0.3))  # for each kind: its height, and the shelf's depth
-TIP = -0.15  # the place across the band that becomes the lip's tip
 PLACE = np.linspace(-BAND, BAND, int(PLACES), dtype=float)
 AGE = np.linspace(BEGINS_AT, ENDS_AT, int(AGES), dtype=float)
 
@@ -62,19 +61,19 @@ def _collapsed(points, velocity, since):
     at, closing = points[landing], smoothstep(since, 0.9, 2.3)
     points[tip:landing] += 0.97 * closing * (at + 0.1j * closing - points[tip:landing])
     points -= 0.05j * smoothstep(since, 0, 0.3) * np.exp(-(((indices - tip) / 60) ** 2))
-    width = 0.9 + 0.45 * since
+    width = 1.0 + 0.45 * since
     across = np.clip((points.real[landing:] - at.real) / width, 0, 1)
-    mound = np.sin(np.pi * across**0.85) ** 1.2 * smoothstep(across, 0, 0.1) * smoothstep(-across, -1, -0.85)
+    mound = np.sin(np.pi * across**0.7) ** 0.8 * smoothstep(across, 0, 0.1) * smoothstep(-across, -1, -0.85)
     rise = (
         (1.02 - 0.6 * at.imag)
-        * smoothstep(since, -0.1, 1.0)
+        * smoothstep(since, -0.15, 0.75)
         * smoothstep(since, 0, 0.1)
         * (1 - 0.4 * smoothstep(since, 1.3, 3))
     )
     points[landing:] += rise * mound * (1j + 0.15)
     velocity[landing:] += mound * (1.2 + 1j * (1 - since).clip(-0.6, 1)) * smoothstep(since, 0, 0.2)
     # The valley between the lip and the splash fills.
-    filling = smoothstep(since, 0.6, 2.4) * np.exp(-(((points.real - at.real) / 0.55) ** 2))
+    filling = smoothstep(since, 0.3, 1.8) * np.exp(-(((points.real - at.real) / 0.55) ** 2))
     points += 1j * filling * np.maximum(0.62 - points.imag, 0)
     whitened = np.zeros(len(points))
     whitened[landing:] = smoothstep(-across, -1, -0.85) * smoothstep(since, 0, 0.2)
@@ -92,8 +91,8 @@ def _row(points, velocity, tip, age, tube, whitened=0.0):
     feather = 0.5 * smoothstep(age, -0.6, 0.1) + 0.4 * smoothstep(age, 0.1, 1.2)
     reach = np.where(
         from_tip < 0,
-        0.16 + 0.25 * smoothstep(age, 0, LANDS_AT) + 0.9 * max(since, 0),
-        0.1 + 0.1 * smoothstep(age, 0, 2),
+        0.2 + 0.4 * smoothstep(age, 0, LANDS_AT) + 1.1 * max(since, 0),
+        0.12 + 0.3 * smoothstep(age, 0, 2),
     )
     white = np.maximum((feather + 0.1 * smoothstep(since, 0, 0.5)) * np.exp(-((from_tip / reach) ** 2)), whitened)
     chosen = _across_band(points, tip)
@@ -105,10 +104,17 @@ def _row(points, velocity, tip, age, tube, whitened=0.0):
     widening = np.sin(np.pi * round_tube) * (1 - 0.8 * np.exp(-(((round_tube - 0.5) / 0.14) ** 2)))
     widening *= 0.3 * tube * smoothstep(age, 0.2, LANDS_AT) * (1 - smoothstep(since, 0.9, 2))
     inward = -1j * np.gradient(at) / abs(np.gradient(at))
-    hollow = gaussian_filter1d(inward * np.minimum(widening, 0.4 * thickness), 2)
+    hollow = gaussian_filter1d(inward * np.minimum(widening, 0.2 * thickness), 1)
     clear = smoothstep(-abs(PLACE), -BAND, -2.8) * (1 - smoothstep(since, np.where(PLACE > TIP, 0.7, 0), 1.6))
+    thickness = np.minimum(
+        thickness,
+        0.45 * abs(from_tip)
+        + 4 * (1 - smoothstep(age, -0.3, 0.6)) ** 3
+        + 4 * smoothstep(since, 0, 1) ** 2
+        + 9 * smoothstep(abs(from_tip), 0.5, 3),
+    )
     carried = (arcs - arcs[0]) / np.ptp(arcs) * 2 * BAND - BAND - PLACE
-    thickness = np.exp(gaussian_filter1d(np.log(thickness + 0.02), 3))
+    thickness = np.exp(gaussian_filter1d(np.log(thickness + 0.005), 2))
     columns = at.real - PLACE, at.imag, hollow.real, hollow.imag, white, clear, thickness, carried, flow.real, flow.imag
     return np.vstack([*columns, np.zeros((2, len(PLACE)))])
 

@@ -45,7 +45,7 @@ def close_up(scene, tmp_path):
     """A camera over a ridge that only a travelling region's cells can see."""
     scene.camera = linked_object("Camera", bpy.data.cameras.new("Camera"))
     demo.aim(scene.camera, (8, 0, 1.5), (10, 0, 0))
-    water = add_water(shore(), box("Ridge", (10.2, 0, -0.8), (0.25, 2, 1.0)), cache_dir=str(tmp_path))
+    water = add_water(shore(), box("Ridge", (10.2, 0, -0.8), (0.25, 2, 1.0)), cache_dir=str(tmp_path), curl=0)
     region = add_region(water, box("Region", (10, 0, 0), (4, 4, 1)), 0.125)
     keyed(region, "location", {1: (10, 0, 0), 6: (10, 1, 0)})
     return water

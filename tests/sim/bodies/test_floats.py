@@ -24,7 +24,7 @@ def test_small_buoy_follows_the_drawn_surface(mode):
     setup = setup_for(POND - 4, sea=SeaState(1.0, 7.0), mode=mode, bodies=[buoy], warm_up=5)
     timeline, errors, heights = Timeline(setup), [], []
     for index in range(72, 400):
-        frame, _, (pose,) = timeline.snapshot(index)
+        frame, _, (pose,), *_ = timeline.snapshot(index)
         heights.append(pose[2, 3])
         errors.append(pose[2, 3] - sample(frame, setup.seabed.layout, pose[:2, 3]).height[0])
         assert np.hypot(*pose[:2, 3]) < 1.7
