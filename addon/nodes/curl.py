@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ...kernels.curl.bending import APART, Curled, Front, Plain, Style, curled
+from ...kernels.curl.bending import APART, TRAVEL, Curled, Front, Plain, Style, curled
 from ...kernels.curl.throwing import Luck, thrown
 from ...sim.bake.atlas import fronts_shape
 from ...sim.scene.front_grid import FrontGrid
@@ -13,7 +13,7 @@ from .tracing import traced
 
 _curled = traced(curled, "Swashline Curled Vertex", "GeometryNodeTree")
 _thrown = traced(thrown, "Swashline Thrown Drop", "GeometryNodeTree")
-DROPS_A_NODE, NEAR = 22_000, 14  # within so many wave heights of the camera
+DROPS_A_NODE, NEAR = 40_000, 12  # within so many wave heights of the camera
 
 
 class FrontImage(NamedTuple):
@@ -61,12 +61,14 @@ def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSeque
         row = tree.math("FLOOR", (number + 0.5) / nodes.columns)
         place = tree.vector(number - row * nodes.columns, row) * nodes.spacing + (nodes.first_x, nodes.first_y, 0.0)
         points, front = tree.node("GeometryNodePoints", nodes.rows * nodes.columns, place), read(position)
-        active = (
-            front.weight
-            * tree.math("LESS_THAN", front.distance, nodes.spacing)
-            * tree.math("GREATER_THAN", front.age, -1.5)
+        behind = front.distance / (front.height * float(TRAVEL))  # in units of age
+        near = nodes.spacing / front.height
+        active = tree.math("COMPARE", behind, -1.35, near * 0.5 + 1.35) * tree.math(
+            "COMPARE", front.age + behind, 1.5, near + 2.3
         )
-        active = tree.math("GREATER_THAN", active * tree.math("GREATER_THAN", front.iribarren * amount, 0.3), 0)
+        active = tree.math(
+            "GREATER_THAN", active * front.weight * tree.math("GREATER_THAN", front.iribarren * amount, 0.3), 0
+        )
     with tree.section("Fewer and larger drops, far from the camera"):
         eye = tree.node(
             "GeometryNodeObjectInfo", tree.node("GeometryNodeInputActiveCamera"), transform_space="RELATIVE"

@@ -117,11 +117,6 @@ def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Output
     with tree.section("Light through thin crests"):
         crest = tree.ramp(at["Height"], 0.0, 1.1) * tree.ramp(tilt, -0.05, 0.4, 0, 0.5)
         body, tint = tree.mix(body, tree.math("POWER", shallow, 4.2) * (0.55, 0.6, 0.45), crest), tint * (1 - crest)
-    with tree.section("A lip scatters the light that comes through it"):
-        thickness = tree.math("MAXIMUM", depth, 0) * (1 + at["Streaks"].xyz()[1] * 1.5)
-        scattered = at["Curl"] * tree.ramp(thickness, 0.0, 0.2, 0.35, 0.8) * tree.math("POWER", 0.6, thickness)
-        glow = tree.math("POWER", shallow, thickness * 0.9 + 2.0) * (0.9, 1.0, 0.68) * scattered
-        body, tint = tree.mix(body, glow * 0.3, scattered), tint * (1 - scattered) * (1 - at["Curl"] * 0.3)
     with tree.section("Clouds of sand or dye"):
         clouds = tree.attribute("tracer") * given["Tracer Amount"] * tree.remap(foam["Patches"], 0.35, 0.7, 0.08, 0.8)
         clouds = tree.math("MINIMUM", clouds * tree.ramp(depth, 0, 0.7), 0.9)
@@ -131,7 +126,18 @@ def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Output
         body, tint = tree.mix(body, shallow * given["Foam Color"] * 0.8, bubbles), tint * (1 - bubbles)
     with tree.section("None of it from below"):
         under = tree.node("ShaderNodeNewGeometry")["Backfacing"]
-        return {"Tint": tree.mix(tint, (1.0, 1.0, 1.0), under), "Body": body * (1 - under), "Glow": glow}
+        return {"Tint": tree.mix(tint, (1.0, 1.0, 1.0), under), "Body": body * (1 - under)}
+
+
+def _lip(tree: Tree, given: Wire, at: Wire, colour: Wire) -> Outputs:
+    with tree.section("A curling wave scatters the light that comes through it"):
+        thickness = tree.math("MAXIMUM", at["Depth"], 0) * (1 + at["Streaks"].xyz()[1] * 1.5)
+        scattered = at["Curl"] * tree.ramp(thickness, 0.0, 0.2, 0.35, 0.8) * tree.math("POWER", 0.6, thickness)
+        glow = tree.math("POWER", given["Shallow Color"], thickness * 0.9 + 2.0) * (0.9, 1.0, 0.68) * scattered
+    with tree.section("In place of some of the rest"):
+        outside = 1 - tree.node("ShaderNodeNewGeometry")["Backfacing"]
+        tint = colour["Tint"] * (1 - scattered * outside) * (1 - at["Curl"] * outside * 0.3)
+        return {"Tint": tint, "Body": tree.mix(colour["Body"], glow * 0.3, scattered * outside), "Glow": glow}
 
 
 def _caustics(tree: Tree, given: Wire, at: Wire, place: Wire) -> Wire:
@@ -259,6 +265,7 @@ def look_group(name: str) -> Any:
     at = tree.part("Attributes", _attributes, given)
     normal, foam = tree.part("Ripples", _ripples, given, at), tree.part("Foam", _foam, given, at)
     colour = tree.part("Color by Depth", _colour, given, at, normal["Tilt"], foam)
+    colour = tree.part("Lip", _lip, given, at, colour)
     return tree.finish(
         Cycles=tree.part("Cycles Surface", _in_cycles, given, at, normal, colour, foam),
         EEVEE=tree.part("EEVEE Surface", _in_eevee, given, at, normal, colour, foam),

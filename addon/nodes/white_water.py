@@ -15,7 +15,7 @@ SOLID_FROM = 0.25  # the foam that Solid view shows
 SUBDIVISIONS = 2
 FLECKS, FLECK_CELL = 5, 0.5  # for each vertex of the skin, over cells of this size
 RAISED = "white_water"  # the attribute by which the water's material knows this skin
-PUFFS = (2.4, 0.95, 0.36)  # the sizes of a splash's lumps
+PUFFS = (1.7, 0.7, 0.3)  # the sizes of a splash's lumps
 CYCLE, TRAVEL = 1.2, 4.0  # the seconds that a billow lasts and the metres that it rolls, at full scale
 
 
@@ -73,13 +73,13 @@ def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
                 total = total + lumps * tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, share, 0)
             puffs = [tree.noise(rolled + upright, 1 / size, 0.0) for size in PUFFS]
             puff = sum(
-                tree.math("ABSOLUTE", one - 0.5) * (size / PUFFS[0]) ** 0.8
+                tree.math("ABSOLUTE", one - 0.5) * (size / PUFFS[0]) ** 0.6
                 for one, size in zip(puffs, PUFFS, strict=True)
             )
             burst = burst + puff * tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, 1, 0)
     lift = tree.math("MULTIPLY_ADD", total, (0.45, 0.45, 0.62), (-0.17, -0.17, -0.03))
     outward = tree.math("NORMALIZE", tree.attribute("outward", "FLOAT_VECTOR") + (0.0, 0.0, 0.3))  # noqa: RUF005
-    lift = lift + outward * (burst * tall * 0.75)
+    lift = lift + outward * (burst * tall * 0.42)
     return {"Lift": lift * tree.attribute(RAISED)}
 
 

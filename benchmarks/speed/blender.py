@@ -8,6 +8,8 @@ import sys
 import tempfile
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from swashline.sim.core.devices import why_no_gpu
@@ -150,6 +152,41 @@ def following():
                 theirs / ours,
                 target,
             )
+    bpy.ops.wm.read_homefile()
+    swashline.unregister()
+
+
+def curling():
+    """A live frame of the demo cove, against the same with no fronts followed or curled; and their share of a bake."""
+    import bpy
+    import swashline
+    from swashline.sim.curl.fronts import Fronts
+    from swashline.sim.playback import timeline
+
+    swashline.register()
+    times = []
+    for parts in ([part for part in timeline.PARTS if part is not Fronts], timeline.PARTS):
+        with mock.patch.object(timeline, "PARTS", parts):
+            bpy.ops.wm.read_homefile(use_empty=True)
+            bpy.ops.swashline.add_demo()
+            settings, scene = bpy.context.object.swashline, bpy.context.scene
+            settings.device = "CPU"
+            times.append(_frame_seconds(scene, 25))
+    row("Live frame with curling waves, CPU", ms(times[1]), f"Without: {ms(times[0])}", times[1] / times[0], "1.3x")
+    scene.frame_end = 100
+    with tempfile.TemporaryDirectory() as settings.cache_dir:
+        with contextlib.redirect_stdout(None):
+            bpy.ops.swashline.bake()
+        ours, whole = (
+            sum(path.stat().st_size for path in Path(settings.cache_dir).rglob(name)) for name in ("fronts*", "*.exr")
+        )
+    row(
+        "Bake with curling waves",
+        f"{whole / 1e6:.1f} MB",
+        f"Without: {(whole - ours) / 1e6:.1f} MB",
+        whole / (whole - ours),
+        "1.15x",
+    )
     bpy.ops.wm.read_homefile()
     swashline.unregister()
 

@@ -36,26 +36,34 @@ class Drop(NamedTuple):
 def thrown(profiles: Field, tile: Field, front: Front, style: Style, x: float, y: float, luck: Luck) -> Drop:
     """Lengths are in heights, and times in units of age, until the last line."""
     flown = -front.distance / (TRAVEL * max(front.height, 1.0e-6))
-    born, kind, tiles = front.age - flown, kind_of(front.psi * style.curl), 1.3 / (TILE_WAVES * style.size)
+    born, kind, tiles = front.age - flown, kind_of(front.psi * style.curl), 0.42 / (TILE_WAVES * style.size)
     shift, rise, _, _ = profile_at(profiles, SHAPE, TIP, born, kind)
     forward, upward, _, _ = profile_at(profiles, MOTION, TIP, born, kind)
     # Neighbours leave together, in tufts and plumes.
     gust = tile_at(tile, tiles * (x + 0.7 * y), tiles * (y - 0.7 * x))
-    vigour, splash = ramp(gust.height + 0.6 * gust.cross, -1.5, 2.0), ramp(born, LANDS_AT - 0.1, LANDS_AT + 0.1)
+    vigour, splash = ramp(gust.height + 0.6 * gust.cross, -1.5, 2.0), ramp(born, LANDS_AT - 0.25, LANDS_AT - 0.05)
     lightness = (1.0 - luck.size) * (1.0 - splash)
     lift = luck.upward * sqrt(luck.upward)
-    u = mix(forward * (1.05 - 0.55 * lightness * lift), 1.25 + 0.75 * luck.forward + 0.08 * gust.lead, splash)
-    w = mix(min(upward, 0.0) + (0.2 + 0.7 * vigour) * lightness * lift, 0.75 + (0.45 + 0.6 * vigour) * lift, splash)
-    aside, falling = (luck.sideways - 0.5) * mix(0.1, 0.45, splash) + 0.05 * gust.cross_lead, 1.0 - 0.5 * lightness
+    u = mix(forward * (1.05 - 0.55 * lightness * lift), 1.45 + 0.7 * luck.forward + 0.16 * gust.lead, splash)
+    w = mix(
+        min(upward, 0.0) + (0.2 + 0.7 * vigour) * lightness * lift,
+        (0.95 + 0.95 * vigour) * (0.62 + 0.38 * sqrt(luck.upward)),
+        splash,
+    )
+    aside, falling = (luck.sideways - 0.5) * mix(0.1, 0.3, splash) + 0.08 * gust.cross_lead, 1.0 - 0.5 * lightness
     ahead = TIP + shift + u * flown + (luck.forward - 0.5) * 0.06
     up = rise + flown * (w - 0.5 * falling * flown) + (luck.sideways - 0.5) * 0.05
     alive = (
-        ramp(flown, 0.0, 0.05) * (1.0 - ramp(flown, mix(0.5, 1.6, splash), mix(1.3, 2.6, splash))) * ramp(up, -0.1, 0.0)
+        ramp(flown, 0.0, 0.05) * (1.0 - ramp(flown, mix(0.5, 2.0, splash), mix(1.3, 2.7, splash))) * ramp(up, -0.1, 0.0)
     )
-    alive *= ramp(born, -0.7, 0.1) * (1.0 - ramp(born, LANDS_AT + 0.7, LANDS_AT + 1.8))
+    alive *= ramp(born, -0.7, 0.1) * (1.0 - ramp(born, LANDS_AT + 1.0, LANDS_AT + 2.2))
     size = luck.size * luck.size * luck.size
     radius = (
-        mix(0.0016, 0.0028, splash) * (1.0 + 2.2 * size * size) * alive * front.weight * plunging(front, style.curl)
+        mix(0.0012, 0.0032, splash)
+        * (1.0 + mix(2.0, 1.0, splash) * size * size)
+        * alive
+        * front.weight
+        * plunging(front, style.curl)
     )
     east, north, height, pace = front.east, front.north, front.height, sqrt(style.gravity * front.height)
     return Drop(

@@ -55,7 +55,7 @@ def _thickness(points):
 
 
 def _collapsed(points, velocity, since):
-    """Potential flow ends at the impact. After it, a splash rises ahead, and the tube closes from its throat."""
+    """Potential flow ends at the impact. After it, the core of a splash rises, and the tube closes from its throat."""
     tip, landing = touching(points)
     points, velocity, indices = points.copy(), velocity.copy(), np.arange(len(points))
     at, closing = points[landing], smoothstep(since, 0.9, 2.3)
@@ -65,10 +65,10 @@ def _collapsed(points, velocity, since):
     across = np.clip((points.real[landing:] - at.real) / width, 0, 1)
     mound = np.sin(np.pi * across**0.7) ** 0.8 * smoothstep(across, 0, 0.1) * smoothstep(-across, -1, -0.85)
     rise = (
-        (1.02 - 0.6 * at.imag)
-        * smoothstep(since, -0.15, 0.75)
+        (0.62 - 0.5 * at.imag)
+        * smoothstep(since, -0.15, 1.0)
         * smoothstep(since, 0, 0.1)
-        * (1 - 0.4 * smoothstep(since, 1.3, 3))
+        * (1 - 0.1 * smoothstep(since, 1.3, 3))
     )
     points[landing:] += rise * mound * (1j + 0.15)
     velocity[landing:] += mound * (1.2 + 1j * (1 - since).clip(-0.6, 1)) * smoothstep(since, 0, 0.2)

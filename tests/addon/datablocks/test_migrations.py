@@ -17,11 +17,13 @@ from swashline.addon.nodes.rewiring import group_nodes
 pytestmark = pytest.mark.thorough
 
 EDITED = "Swashline Color by Depth"
+READ_FRONTS = ("Baked Frame", "Curl", "Curl Spray", "Curled Vertex", "Thrown Drop")
 
 
 def digests():
-    """Of a group that is built from a water's data, only the outline."""
+    """Of a group that is built from a water's data, only the outline. An older bake has no fronts to read."""
     names = {group: stamps.recipe_of(group) for group in bpy.data.node_groups if stamps.is_ours(group)}
+    names = {group: name for group, name in names.items() if name.removeprefix("Swashline ") not in READ_FRONTS}
     return {name: digest(group, stamps.recipe_of, name in stamps.FROM_DATA) for group, name in names.items()}
 
 

@@ -41,7 +41,7 @@ def first_overhang(timeline, y, near, frames):
                 at,
                 line.level[abs(line.x - at) < 3].max() - line.level[(line.x > at) & (line.x < at + 7)].min(),
             )
-    return None
+    return np.inf, np.nan, np.nan
 
 
 @pytest.mark.parametrize("bed", BEDS)
@@ -60,7 +60,7 @@ def test_its_rotation_or_its_curve_sets_which_way_and_how_fast_it_peels():
         return first_overhang(staged("deep", hero((-15, 0), 30, 2.0, **more)), y, -6, range(10, 200))[0] - 30
 
     fast, slow = reaches(14, turn=1.1), reaches(14, turn=0.65)
-    assert 0 < 1.5 * fast < slow
+    assert 0 < 1.5 * fast < slow < np.inf
     assert reaches(-14, turn=-1.1) < 0.7 * reaches(-14, turn=1.1)
     assert reaches(14, turn=0.0, path=((0, 0, 0), (6, 12, 0), (12, 24, 0))) == pytest.approx(fast, abs=5)
 
