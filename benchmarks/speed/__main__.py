@@ -19,6 +19,7 @@ NEEDS = {
     frames.anuga_peer: ("anuga",),
     blender.in_blender: ("bpy",),
     blender.following: ("bpy",),
+    blender.curling: ("bpy",),
     blender.start_up: ("bpy",),
     blender.scatter: ("bpy",),
     solver.gpu_step: ("a GPU", "torch"),

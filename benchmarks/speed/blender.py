@@ -170,9 +170,8 @@ def curling():
             bpy.ops.wm.read_homefile(use_empty=True)
             bpy.ops.swashline.add_demo()
             settings, scene = bpy.context.object.swashline, bpy.context.scene
-            settings.device = "CPU"
             times.append(_frame_seconds(scene, 25))
-    row("Live frame with curling waves, CPU", ms(times[1]), f"Without: {ms(times[0])}", times[1] / times[0], "1.3x")
+    row("Live frame with curling waves", ms(times[1]), f"Without: {ms(times[0])}", times[1] / times[0], "1.3x")
     scene.frame_end = 100
     with tempfile.TemporaryDirectory() as settings.cache_dir:
         with contextlib.redirect_stdout(None):
