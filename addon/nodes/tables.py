@@ -12,7 +12,7 @@ from .builder import Tree, Wire
 
 KEY = "swashline_tile"
 TILE, PROFILES = "Swashline Wave Tile", "Swashline Breakers"
-_TEXELS = {TILE: lambda: tile().texels, PROFILES: profiles}
+_TEXELS: dict[str, Any] = {TILE: lambda: tile().texels, PROFILES: profiles}
 
 
 @cache

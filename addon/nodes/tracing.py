@@ -7,7 +7,7 @@ from typing import Any, get_args, get_type_hints
 
 from ...kernels.compute.interpreter import interpreter
 from ...kernels.compute.language import Field
-from ...kernels.curl.bending import Entry
+from ...kernels.curl.bending import Entry, bent, profile_at
 from ...kernels.waves.cascades import TileWave
 from .builder import Tree, Wire
 from .shared import shared
@@ -82,7 +82,20 @@ def _texel(kind: Any, lookup: Callable[..., Wire], _: None, u: Any, v: Any) -> A
     return kind._make([*(Term(lambda _, parts, n=n: parts[n], colour) for n in range(3)), alpha])
 
 
-# Blender has single nodes for these.
+def _nested(function: Any, name: str) -> Callable[..., Any]:
+    """A call that becomes a group within the group. Blender takes far longer to build one large tree."""
+    group = shared(name)(lambda name: _build(function, "GeometryNodeTree", name))
+
+    def call(*arguments: Any) -> Any:
+        node = Term(lambda tree, *values: tree.use(group(), *values), *_flat(arguments))
+        return _filled(
+            get_type_hints(function)["return"], "result", lambda label: Term(lambda _, found: found[label], node)
+        )
+
+    return call
+
+
+# Blender has single nodes for most of these.
 _on_terms = interpreter(
     {
         "min": partial(_math, "MINIMUM"),
@@ -95,6 +108,8 @@ _on_terms = interpreter(
         "ramp": partial(Term, Tree.ramp),
         "cos_sin": lambda turns: (_math("COSINE", angle := turns * math.tau), _math("SINE", angle)),
         "tile_at": partial(_texel, TileWave, tile_lookup),
+        "profile_at": _nested(profile_at, "Swashline Profile"),
+        "bent": _nested(bent, "Swashline Bent Vertex"),
         "entry_at": partial(_texel, Entry, profile_lookup),
     }
 )
@@ -119,7 +134,7 @@ def _flat(value: Any) -> Iterator[Any]:
         for member in value:
             yield from _flat(member)
     elif value is not None:
-        yield value if isinstance(value, Wire) else float(value)
+        yield value if isinstance(value, Wire | Term) else float(value)
 
 
 def _build(function: Any, kind: str, name: str) -> Any:

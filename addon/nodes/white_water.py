@@ -60,7 +60,8 @@ def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
         place = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
         now, total = time["Cycles"] + tree.noise(place, 0.12, 0.0) * 2, tree.vector()
     with tree.section("A plunging wave's splash is as lumpy as it is tall"):
-        curl, burst = tree.attribute("curl", "FLOAT_VECTOR").xyz()[2], 0.0
+        curl = tree.attribute("curl", "FLOAT_VECTOR").xyz()[2]
+        burst: Any = 0.0
         tall = tree.math("MINIMUM", tree.attribute("depth") / scale, 4) * curl
         upright = tree.node("GeometryNodeInputPosition") / scale - place
     for label, start in (("First set", 0.0), ("Second set", 0.5)):

@@ -56,7 +56,7 @@ class AnalyticMaps(FrontMaps):
         super().__init__(nodes, ocean := surface.ocean, surface.grid.device)
         found, mesh = ocean.refraction.on(*nodes.axes), surface.layout.axes
         gain = found.gain * (1 if height_map is None else resample(height_map, mesh, nodes.axes))
-        maps = dict(
+        maps: dict[str, Any] = dict(
             ground=resample(ocean.seabed.heights, mesh, nodes.axes), delay=found.delay, gain=gain, limit=found.limit
         )
         maps["delay_y"], maps["delay_x"] = np.gradient(found.delay, nodes.spacing)

@@ -43,8 +43,9 @@ class Region(Part):
         fine, coarse = self.detail.ground_at(corner, self.seabed)
         self.level.centres = self.detail.grid.axes(corner)
         self.surface.move_to(corner, fine, fine - coarse)
-        reef = self._reef and resample(self._reef.heights, self.seabed.layout.axes, self.level.centres) - coarse
-        ground = np.maximum(fine + (0 if reef is None else reef), np.float32(-self.level.ocean.deepest))
+        if self._reef:
+            fine = fine + resample(self._reef.heights, self.seabed.layout.axes, self.level.centres) - coarse
+        ground = np.maximum(fine, np.float32(-self.level.ocean.deepest))
         if self.obstacles:
             self.obstacles.stand_on(ground)
         return ground

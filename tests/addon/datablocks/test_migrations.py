@@ -17,7 +17,7 @@ from swashline.addon.nodes.rewiring import group_nodes
 pytestmark = pytest.mark.thorough
 
 EDITED = "Swashline Color by Depth"
-READ_FRONTS = ("Baked Frame", "Curl", "Curl Spray", "Curled Vertex", "Thrown Drop")
+READ_FRONTS = ("Baked Frame", "Curl", "Curl Spray", "Curled Vertex", "Bent Vertex", "Profile", "Thrown Drop")
 
 
 def digests():
