@@ -14,6 +14,7 @@ from .tracing import traced
 _curled = traced(curled, "Swashline Curled Vertex", "GeometryNodeTree")
 _thrown = traced(thrown, "Swashline Thrown Drop", "GeometryNodeTree")
 DROPS_A_NODE, NEAR = 40_000, 12  # within so many wave heights of the camera
+ROUGHLY = 7.0  # a rough view has this many times larger drops, and fewer by its square
 
 
 class FrontImage(NamedTuple):
@@ -69,11 +70,12 @@ def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSeque
         active = tree.math(
             "GREATER_THAN", active * front.weight * tree.math("GREATER_THAN", front.iribarren * amount, 0.3), 0
         )
-    with tree.section("Fewer and larger drops, far from the camera"):
-        eye = tree.node(
-            "GeometryNodeObjectInfo", tree.node("GeometryNodeInputActiveCamera"), transform_space="RELATIVE"
-        )
-        far = tree.math("MAXIMUM", tree.math("DISTANCE", position, eye["Location"]) / (NEAR * nodes.size), 1)
+    with tree.section("Fewer and larger drops far from the camera, with no camera, and in the viewport"):
+        camera = tree.node("GeometryNodeInputActiveCamera")
+        eye = tree.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE")["Location"]
+        seen = tree.math("SIGN", tree.node("GeometryNodeCameraInfo", camera)["Focal Length"])
+        least = tree.mix(ROUGHLY, 1.0, seen * (1 - tree.node("GeometryNodeIsViewport")))
+        far = tree.math("MAXIMUM", tree.math("DISTANCE", position, eye) / (NEAR * nodes.size), least)
         points = tree.capture(points, Count=active * DROPS_A_NODE / (far * far), Far=far)
         count, far = points["Count"], points["Far"]
         points = tree.node("GeometryNodeDuplicateElements", points, Amount=tree.math("CEIL", count))
