@@ -1,7 +1,7 @@
 """A solitary wave overturning on a slope, in potential flow. Gravity and the offshore depth are 1.
 
 The complex potential is analytic in the water, so Cauchy's theorem on its outline gives the stream function on the
-surface (Vinje and Brevig 1981). Its points then move with the water, and their potential follows Bernoulli.
+surface. Its points then move with the water, and their potential follows Bernoulli.
 """
 
 from typing import NamedTuple
@@ -130,7 +130,7 @@ def overturn(height, slope, shelf):
 
 
 def tube_of(points):
-    """The cavity's area, and its width over its length, taking it for the teardrop of Longuet-Higgins (1982)."""
+    """The cavity's area, and its width over its length, taking it for a teardrop."""
     first, last = touching(points)
     wall = points[first : last + 1]
     area = abs((wall.conj() * np.roll(wall, -1)).imag.sum()) / 2
