@@ -15,10 +15,12 @@ def eye_at(x, y, z, bearing=0.0, pitch=-0.3, wideness=1.2):
     return Eye(x, y, z, np.cos(bearing) * np.cos(pitch), np.sin(bearing) * np.cos(pitch), np.sin(pitch), wideness, 0.0)
 
 
-def seen(player, eye):
+def seen(player, eye, curl=1.0):
     view = player.view(to_horizon=True)
     count = len(view.plan.patches(eye, view.fineness))
-    found = {name: values.reshape(view.patches, view.side, view.side, -1) for name, values in view.sample(eye).items()}
+    found = {
+        name: values.reshape(view.patches, view.side, view.side, -1) for name, values in view.sample(eye, curl).items()
+    }
     return {name: values[:count].copy() for name, values in found.items()}
 
 
@@ -68,7 +70,10 @@ def test_nothing_pops_as_the_eye_moves(player):
 def test_at_the_grids_vertices_it_has_the_grids_water(device):
     player = Player(Timeline(surf_setup(), device))
     player.draw(5)
-    found, layout = seen(player, eye_at(0, 0, 20, pitch=-1.5, wideness=3)), player.timeline.setup.seabed.layout
+    found, layout = (
+        seen(player, eye_at(0, 0, 20, pitch=-1.5, wideness=3), curl=0.0),
+        player.timeline.setup.seabed.layout,
+    )
     frame, rest = player.at(5).frame, found["rest"].reshape(-1, 3)
     apart, index = KDTree(np.stack(np.meshgrid(layout.x, layout.y), -1)[layout.domain].reshape(-1, 2)).query(
         rest[:, :2]
