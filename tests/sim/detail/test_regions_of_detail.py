@@ -43,7 +43,7 @@ def test_a_wave_crosses_the_rim_with_little_reflected(device, finer, direction):
     x, time = level.centres[1][rim:-rim], np.arange(len(rows))[:, None] / 12
     k = timeline.ocean.wavenumber[0] * np.cos(direction)
     waves = [part(sign * k * x - omega * time).ravel() for sign in (1, -1) for part in (np.cos, np.sin)]
-    incident, reflected = np.hypot(*np.linalg.lstsq(np.transpose(waves), np.ravel(rows))[0].reshape(2, 2).T)
+    incident, reflected = np.hypot(*np.linalg.lstsq(np.transpose(waves), np.ravel(rows), rcond=None)[0].reshape(2, 2).T)
     assert incident == pytest.approx(0.03, rel=0.1)
     assert reflected < 0.01 * incident
 
