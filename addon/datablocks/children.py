@@ -7,14 +7,16 @@ import bpy
 from ...sim.terrain.surroundings import Surroundings
 from ...sim.whitewater.spray import ROW, drop_rows
 from ..nodes.builder import Tree
+from ..nodes.digests import FOAM_AMOUNT, FOLLOWED
+from ..nodes.drops import spray_material
 from ..nodes.modifier import set_numbers
 from ..nodes.shore_material import shore_material
-from ..nodes.spray import build_spray, spray_material
+from ..nodes.spray import build_spray
 from ..nodes.wet_ground import add_wet_ground
 from ..nodes.white_water import build_white_water, cycle_numbers
 from ..settings.properties import is_water
 from . import meshes
-from .water_object import MODIFIER, material_of, modifier_tree, no_shadow_in_eevee, sequence_of
+from .water_object import MODIFIER, look_of, material_of, modifier_tree, no_shadow_in_eevee, sequence_of
 
 EFFECT = "swashline_effect"
 
@@ -46,6 +48,23 @@ def mirror(child: Any, water: Any, name: str) -> None:
     driver = child.driver_add(name).driver
     driver.type, source = "MAX", driver.variables.new().targets[0]
     source.id, source.data_path = water, name
+
+
+def follow_foam_amount(tree: Any, water: Any) -> None:
+    """The Look's Foam Amount governs white water and spray too, keyframed, and with no extension."""
+    look, material = look_of(water), material_of(water)
+    if tree.library or tree.override_library or FOAM_AMOUNT not in tree.nodes:
+        return
+    curve = tree.animation_data and tree.animation_data.drivers.find(FOLLOWED)
+    if not (look and FOAM_AMOUNT in look.inputs):
+        tree.driver_remove(FOLLOWED)
+        return
+    path = "node_tree." + look.inputs[FOAM_AMOUNT].path_from_id("default_value")
+    driver = (curve or tree.driver_add(FOLLOWED)).driver
+    source = (driver.variables or [driver.variables.new()])[0].targets[0]
+    if (source.id, source.data_path) != (material, path) or not curve.is_valid:
+        source.id_type = "MATERIAL"
+        driver.type, source.id, source.data_path = "MAX", material, path
 
 
 def remove_orphans(scene: Any) -> None:

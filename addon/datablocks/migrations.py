@@ -10,9 +10,10 @@ from ...sim.playback.timeline import ocean_of
 from ...sim.whitewater.spray import drop_rows
 from ..nodes import stamps
 from ..nodes.builder import Tree
+from ..nodes.drops import build_spray_material
 from ..nodes.modifier import PLAYBACK, build_modifier
 from ..nodes.shared import RECIPES
-from ..nodes.spray import build_spray, build_spray_material
+from ..nodes.spray import build_spray
 from ..nodes.upgrade import family, upgrade_from_data, upgrade_group
 from ..nodes.water_material import link_far_waves
 from ..nodes.white_water import build_white_water

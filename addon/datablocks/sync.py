@@ -148,7 +148,7 @@ def sync_water(water: Any, reading: SceneReading, ocean: Ocean) -> None:
 
 def apply_time_stretch(water: Any, stretch: float) -> None:
     """So that motion blur is as long as the water moves."""
-    for item in (water, water.swashline.spray_object):
+    for item in (water, water.swashline.spray_object, water.swashline.white_water_object):
         if tree := item and modifier_tree(item):
             set_numbers(tree, {"Time Stretch": stretch})
 
@@ -170,11 +170,15 @@ def apply_display(water: Any) -> None:
         "Bake Offset": settings.bake_offset,
         "Bake Speed": settings.bake_speed if baked else 1,
         "Time Scale": water.data.get("time_scale", 1.0),
-        "Radius": 0.026 * water.swashline.scale * settings.spray_size,
+        "Radius": 0.026 * settings.scale * settings.spray_size,  # of a spray group that the artist has kept
+        "Drop Size": settings.spray_size,
+        "Mist": settings.mist,
+        "Scene Scale": settings.scale,
     }
     for item in (water, settings.spray_object, settings.white_water_object):
         if tree := item and modifier_tree(item):
             set_numbers(tree, numbers)
+            children.follow_foam_amount(tree, water)
     for node in filter(None, (named_node(modifier_tree(water), name) for name in ("Coarser", CAMERA_MESH))):
         if node.inputs["Material"].default_value != material:
             node.inputs["Material"].default_value = material

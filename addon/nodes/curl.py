@@ -8,13 +8,14 @@ from ...kernels.curl.throwing import Luck, thrown
 from ...sim.bake.atlas import fronts_shape
 from ...sim.scene.front_grid import FrontGrid
 from .builder import FLAT, Tree, Wire
+from .drops import luck_of, mist, pixel_at, strings
 from .playback import BakedSequence, bake_time, texels
 from .tracing import traced
 
 _curled = traced(curled, "Swashline Curled Vertex", "GeometryNodeTree")
 _thrown = traced(thrown, "Swashline Thrown Drop", "GeometryNodeTree")
-DROPS_A_NODE, NEAR = 40_000, 12  # within so many wave heights of the camera
-ROUGHLY = 7.0  # a rough view has this many times larger drops, and fewer by its square
+STRINGS_A_NODE, FINEST = 9000, 0.005  # at most, which is where a pixel covers so much of a wave's height
+PUFFS_A_NODE, MIST_DENSITY = 60, 0.3  # over a wave's height
 
 
 class FrontImage(NamedTuple):
@@ -53,8 +54,9 @@ def _reader(
 def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSequence | None = None) -> None:
     tree = Tree(group)
     offset, speed, amount = tree.input("Offset"), tree.input("Speed"), tree.input("Curl")
+    foam_amount, mist_amount = tree.input("Foam Amount"), tree.input("Mist Amount")
     if fronts is None:
-        tree.finish(Drops=tree.join())
+        tree.finish(Drops=tree.join(), Mist=tree.join())
         return
     nodes, position = fronts.grid, tree.node("GeometryNodeInputPosition")
     with tree.section("The nodes that a plunging front is near"):
@@ -70,34 +72,34 @@ def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSeque
         active = tree.math(
             "GREATER_THAN", active * front.weight * tree.math("GREATER_THAN", front.iribarren * amount, 0.3), 0
         )
-    with tree.section("Fewer and larger drops far from the camera, with no camera, and in the viewport"):
-        camera = tree.node("GeometryNodeInputActiveCamera")
-        eye = tree.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE")["Location"]
-        seen = tree.math("SIGN", tree.node("GeometryNodeCameraInfo", camera)["Focal Length"])
-        least = tree.mix(ROUGHLY, 1.0, seen * (1 - tree.node("GeometryNodeIsViewport")))
-        far = tree.math("MAXIMUM", tree.math("DISTANCE", position, eye) / (NEAR * nodes.size), least)
-        points = tree.capture(points, Count=active * DROPS_A_NODE / (far * far), Far=far)
-        count, far = points["Count"], points["Far"]
-        points = tree.node("GeometryNodeDuplicateElements", points, Amount=tree.math("CEIL", count))
-    with tree.section("Each has a place of its own"):
-        key = position + tree.vector(z=points["Duplicate Index"])
-        first, second = (tree.node("ShaderNodeTexWhiteNoise", key + shift)["Color"] for shift in (0.0, 0.37))
-        home, luck = position + (first - 0.5) * FLAT * nodes.spacing, Luck._make([*second.xyz(), first.xyz()[2]])
-        style = Style._make([amount, 1.0, nodes.size, nodes.gravity])
+        points = tree.node("GeometryNodeSeparateGeometry", points, active)
+    style = Style._make([amount, 1.0, nodes.size, nodes.gravity])
+
+    def scattered(count: Any, lightest: bool) -> tuple[Wire, Wire, Any]:
+        copies = tree.node("GeometryNodeDuplicateElements", points, Amount=tree.math("CEIL", count))
+        first, second = (luck_of(tree, position, copies["Duplicate Index"] + shift) for shift in (0.0, 0.37))
+        home = position + (first - 0.5) * FLAT * nodes.spacing
+        luck = Luck._make([*second.xyz(), 0.0 if lightest else first.xyz()[2]])
         drop = _thrown(tree, None, None, front := read(home), style, *home.xyz()[:2], luck)
-        coming = tree.remap(count - points["Duplicate Index"], 0, count * 0.2)  # as the camera comes nearer
-        radius = drop.radius * front.height * far * coming
-        found = points = tree.capture(
-            points, Place=tree.vector(*drop[:3]), Velocity=tree.vector(*drop[3:6]), Radius=radius
+        coming = tree.remap(count - copies["Duplicate Index"], 0, count * 0.2)  # as the camera comes nearer
+        sizes = tree.vector(drop.radius * coming, drop.torn, front.height)
+        found = tree.capture(
+            copies, Place=tree.vector(*drop[:3]), Velocity=tree.vector(*drop[3:6]), Sizes=sizes, Luck=second
         )
-    with tree.section("Those in the air"):
-        points = tree.node(
-            "GeometryNodeSeparateGeometry", points, tree.math("GREATER_THAN", found["Radius"], 2e-4 * nodes.size)
-        )
-        points = tree.store(
-            tree.node("GeometryNodeSetPosition", points, Position=found["Place"]), "velocity", found["Velocity"]
-        )
-    tree.finish(Drops=tree.node("GeometryNodeSetPointRadius", points, Radius=found["Radius"]))
+        flying = tree.math("GREATER_THAN", found["Sizes"].xyz()[0], 0.05)
+        return tree.node("GeometryNodeSeparateGeometry", found, flying), found, found["Sizes"].xyz()
+
+    with tree.section("Fewer and larger strings far from the camera"):
+        far = tree.math("MAXIMUM", pixel_at(tree, position, nodes.size) / (FINEST * nodes.size), 1)
+        flying, found, (radius, torn, height) = scattered(foam_amount * STRINGS_A_NODE / (far * far), False)
+        radius = radius * height * tree.math("MINIMUM", far, 8) * FINEST
+        drops = strings(tree, flying, found["Place"], found["Velocity"], found["Velocity"], radius, torn, found["Luck"])
+    with tree.section("The lightest are mist"):
+        flying, found, (radius, torn, height) = scattered(tree.value("Puffs", PUFFS_A_NODE), True)
+        flying = tree.node("GeometryNodeSetPosition", flying, Position=found["Place"])
+        density = foam_amount * mist_amount * (MIST_DENSITY / nodes.size)
+        fog = mist(tree, flying, radius * torn * 3, density, 0.15 * nodes.size)
+    tree.finish(Drops=drops, Mist=fog)
 
 
 def build_curl(group: Any, fronts: FrontImage | None, sequence: BakedSequence | None = None) -> None:

@@ -7,6 +7,8 @@ from typing import Any
 import bpy
 
 _UNSEEN = ("active_index", "is_active_output", "input_type")  # the last follows from the links, and its default moved
+FOAM_AMOUNT = "Foam Amount"  # the Value node that Swashline drives from the Look's input of that name
+FOLLOWED = f'nodes["{FOAM_AMOUNT}"].outputs[0].default_value'
 _factory: dict[tuple[str, str], dict[str, Any]] = {}
 
 
@@ -84,7 +86,9 @@ def digest(tree: Any, name_of: Callable[[Any], str], outline: bool = False) -> s
     ]
     lines += [f"{item.name} {getattr(item, 'in_out', '')}" for item in tree.interface.items_tree]
     if (animation := tree.animation_data) and not outline:
-        lines += ["keyframes"] * bool(animation.action) + [curve.data_path for curve in animation.drivers]
+        lines += ["keyframes"] * bool(animation.action) + [
+            c.data_path for c in animation.drivers if c.data_path != FOLLOWED
+        ]
     once = {line for line in lines if outline and ("Three Waves" in line or "Cascade" in line)}
     return hashlib.sha256(
         "\n".join(sorted([*once, *(line for line in lines if line not in once)])).encode()

@@ -1,38 +1,49 @@
-"""The pattern of foam: a sheet whose holes open as it ages, until only lace is left."""
+"""The pattern of foam: a blanket of bubbles whose holes grow as it ages, until only threads are left."""
 
 from typing import Any
 
-from .builder import Tree, Wire
+from ...sim.whitewater.lace import HOLES, STEEPEST
+from .builder import FLAT, Tree, Wire
 from .shared import shared
+from .tables import lace_lookup
 
-JITTER = 0.8
+# The tile's width at each of three sizes, how it is turned, and its share of the pattern.
+LAYERS = {"Large": (16.0, 0.4, 0.46), "Middle": (3.7, 1.5, 0.39), "Fine": (0.52, 2.7, 0.15)}
+SLIP_CYCLE = 0.9  # seconds, at life size
 
 
-@shared("Swashline Cells")
-def _cells_group(name: str) -> Any:
-    """The distance to the nearest of some scattered points.
-
-    The Voronoi node would do, but its loops take software OpenGL many minutes to compile.
-    """
+@shared("Swashline Lace")
+def _lace_group(name: str) -> Any:
+    """One size of holes. Where the pattern slips, two copies take turns to make up the lost motion."""
     tree = Tree.group(name)
-    place, scale = tree.input("Place", "Vector"), tree.input("Scale")
-    with tree.section("A lattice, turned differently at each scale"):
-        place = tree.node(
-            "ShaderNodeVectorRotate", place * tree.vector(scale, scale), rotation_type="Z_AXIS", Angle=scale
+    place, slip, turn = tree.input("Place", "Vector"), tree.input("Slip", "Vector"), tree.input("Turn")
+    width, angle = tree.input("Width"), tree.input("Angle")
+    with tree.section("Two copies"):
+        place, slip = (
+            tree.node("ShaderNodeVectorRotate", one / width, rotation_type="Z_AXIS", Angle=angle)
+            for one in (place, slip)
         )
-        corner = tree.math("FLOOR", place)
-        place = place + (JITTER / 2, JITTER / 2, 0.0)  # noqa: RUF005
-    with tree.section("The four nearest points"):
-        nearest: Any = 1 - JITTER / 2  # no other point can be nearer than this
-        for step in ((0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (1.0, 1.0, 0.0)):
-            luck = tree.node("ShaderNodeTexWhiteNoise", home := corner + step, noise_dimensions="2D")["Color"]
-            point = tree.math("MULTIPLY_ADD", luck, (JITTER, JITTER, 0.0), home)
-            nearest = tree.math("MINIMUM", tree.math("DISTANCE", place, point), nearest)
-    return tree.finish(Distance=nearest)
+        ages = [tree.math("FRACT", turn + start) - 0.5 for start in (0.0, 0.5)]
+        first, second = (lace_lookup(tree, place - slip * age) for age in ages)
+        share = tree.math("ABSOLUTE", ages[0]) * 2
+    with tree.section("Blended, with no loss of contrast"):
+        unlike = tree.ramp(tree.math("LENGTH", slip), 0, 0.5 / HOLES) * share * (1 - share)
+        found = (tree.mix(first, second, share) - 0.5) * tree.math("INVERSE_SQRT", 1 - unlike * 2)
+        lasting, east, north = found.xyz()
+        slope = tree.vector(east, north) * (2 * STEEPEST / width)
+        slope = tree.node("ShaderNodeVectorRotate", slope, rotation_type="Z_AXIS", Angle=angle, invert=True)
+    return tree.finish(Lasting=lasting, Slope=slope, Films=tree.mix(first["Alpha"], second["Alpha"], share))
 
 
-def cells(tree: Tree, place: Wire, scale: float) -> Wire:
-    return tree.use(_cells_group(), place, scale)
+def _layers(tree: Tree, place: Wire, slip: Wire, turn: Wire, patches: Wire) -> tuple[Wire, Wire, Wire]:
+    found = [tree.use(_lace_group(), place, slip, turn, *one[:2], label=name) for name, one in LAYERS.items()]
+    coarser = (patches["Color"].xyz()[1] - 0.5) * 0.9  # some stretches have large holes, and some small
+    shares = [one[2] + more for one, more in zip(LAYERS.values(), (coarser, 0 - coarser, 0.0), strict=True)]
+    lasting, slope = (
+        sum((one[name] * share for one, share in zip(found[1:], shares[1:], strict=True)), found[0][name] * shares[0])
+        for name in ("Lasting", "Slope")
+    )
+    return lasting, slope, found[-1]["Films"]
 
 
 @shared("Swashline Foam Pattern")
@@ -40,19 +51,23 @@ def foam_group(name: str) -> Any:
     tree = Tree.group(name)
     place, grain_place = tree.input("Place", "Vector"), tree.input("Grain Place", "Vector")
     age, time = tree.input("Foam"), tree.input("Time")
-    with tree.section("Bent coordinates"):
-        bend = tree.noise(place, 0.35, 3.0, 0.6, flat=True)
-        bent = place + (bend["Color"] - 0.5) * 2.1
+    slip, turn = tree.input("Slip", "Vector", tip="How far the pattern falls behind in a turn"), tree.input("Turn")
     with tree.section("Holes of three sizes"):
-        large, middle, small = (cells(tree, bent, scale) for scale in (0.6, 2.1, 7.0))
-        patches = tree.noise(place, 0.13, 3.0, 0.6, flat=True)
-        grain = tree.noise(grain_place + tree.vector(z=time * 0.4), 3.2, 3.5, 0.8)
-        sheet = large * 0.46 + middle * 0.4 + small * 0.22 + patches * 0.62 + grain * 0.26 - 0.05
+        patches = tree.noise(place, 0.13, 2.0, 0.6, flat=True)
+        bent = place + (patches["Color"] - 0.5) * 3.0
+        lasting, slope, films = _layers(tree, bent, slip, turn + patches * 6, patches)
+    with tree.section("Churned, where it is fresh"):
+        fresh, grain = tree.ramp(age, 0.5, 0.95), tree.noise(grain_place + tree.vector(z=time * 0.9), 3.2, 4.5, 0.8)
+        lasting = tree.mix(lasting, lasting * 0.4 + (grain - 0.5) * 1.6, fresh) + (patches - 0.5) * 0.55
     with tree.section("How much is left"):
-        surplus = sheet - tree.remap(tree.math("POWER", age, 0.62), 0, 1, 1.2, 0.42)
-        thin = tree.ramp(surplus, -0.035, 0.05) * tree.remap(surplus, 0, 0.24, 0.42, 1.0)
-        cover = thin * tree.ramp(age, 0.01, 0.09)
-        relief = (grain["Color"] - 0.5) * tree.remap(age, 0.4, 1, 1.6, 3.2)
-        # Hollows between the billows get less light.
-        light = tree.remap(tree.math("DOT_PRODUCT", relief, (0.0, 0.0, 1.0)), -0.55, 0.1, 0.66, 1.0)
+        surplus = lasting - tree.remap(tree.math("POWER", age, 0.6), 0, 1, 0.5, -0.3)
+        thickness, there = tree.ramp(surplus, -0.04, 0.3), tree.ramp(age, 0.01, 0.09)
+        raft = tree.ramp(surplus, 0.0, 0.018) * tree.remap(thickness, 0, 1, 0.6, 1.0)
+        raft = raft * tree.mix(films, 1.0, tree.remap(thickness, 0, 1, 0.15, 0.9))
+        # Round each raft, bubbles are still rising.
+        cover = tree.math("MAXIMUM", raft, tree.ramp(surplus, -0.22, 0.04) * (age * 0.3 + 0.04)) * there
+    with tree.section("A rounded rim, and hollows that get less light"):
+        churn = (grain["Color"] - 0.5) * tree.remap(age, 0.3, 1, 0.5, 2.6)
+        relief = churn - slope * FLAT * (tree.remap(thickness, 0, 0.6, 0.17, 0.045) * (1 - fresh * 0.8))
+        light = tree.remap(churn.xyz()[2], -0.5, 0.1, 0.7, 1.0) * tree.remap(films, 0, 0.8, 0.82, 1.0)
     return tree.finish(Cover=cover, Relief=relief, Patches=patches, Light=light)

@@ -4,12 +4,14 @@ import math
 from typing import Any
 
 from .builder import FLAT, Tree, Wire
-from .foam import foam_group
+from .foam import SLIP_CYCLE, foam_group
 from .shared import shared
-from .white_water import RAISED
+from .white_water import MARK, THICK
 
 IOR = 1.333
 GLASSY = 0.09  # the least roughness
+GLOW = 0.6  # of thick foam that is lit from behind
+AOVS = ("foam", "white_water", "wetness", "water_depth")
 Outputs = dict[str, Wire]
 
 
@@ -33,12 +35,15 @@ def _attributes(tree: Tree, given: Wire) -> Outputs:
             "Depth": height - rest.xyz()[2],
             "Foam": foam,
             "Curl": tree.attribute("curl", "FLOAT_VECTOR").xyz()[2],
-            "Raised": tree.math("GREATER_THAN", tree.attribute(RAISED), 0),
+            "Raised": tree.attribute(MARK, "FLOAT_VECTOR").xyz()[2],
         }
     with tree.section("When"):
-        clock = tree.attribute("clock")
+        clock, cycle = tree.attribute("clock"), tree.math("SQRT", scale) * SLIP_CYCLE
+        looping, turns = tree.math("GREATER_THAN", loop, 0), tree.math("CEIL", loop / cycle)
+        cycle = tree.mix(cycle, loop / turns, looping)
+        found |= {"Turn": clock / cycle, "Slip": drift * (tree.attribute("slip") * cycle)}
         # In a loop the noises run forwards and then back, which cannot be seen.
-        clock = tree.mix(clock, tree.math("PINGPONG", clock, loop / 2), tree.math("GREATER_THAN", loop, 0))
+        clock = tree.mix(clock, tree.math("PINGPONG", clock, loop / 2), looping)
         found["Time"] = clock / tree.math("SQRT", scale)
     with tree.section("Streaks, which run up a curling wave's face and over its lip"):
         across = tree.attribute("curl", "FLOAT_VECTOR") * FLAT / scale + tree.vector(
@@ -86,19 +91,22 @@ def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
         age = age * (1 + at["Streaks"].xyz()[0] * tree.ramp(age, 0.6, 0.95, 4.0, 0.0))
         age = tree.node("ShaderNodeClamp", age * given["Foam Amount"])
     with tree.section("Pattern"):
-        place, grain = (at["Pattern"] + tree.vector(z=at["Height"])), at["Tumbling"] / given["Foam Scale"]
-        cover = tree.use(foam_group(), place / given["Foam Scale"], grain, age, at["Time"])
+        place, grain, slip = (at[name] / given["Foam Scale"] for name in ("Pattern", "Tumbling", "Slip"))
+        cover = tree.use(foam_group(), place, grain, age, at["Time"], slip, at["Turn"])
     with tree.section("Shading"):
-        geometry, colour = tree.node("ShaderNodeNewGeometry"), given["Foam Color"]
-        normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.6) + cover["Relief"] * FLAT)
-        froth = tree.node("ShaderNodeBsdfDiffuse", colour * cover["Light"], Normal=normal)
-        froth = tree.mix(
-            froth,
-            tree.node("ShaderNodeBsdfTranslucent", colour),
-            tree.math(
-                "MAXIMUM",
-                geometry["Backfacing"] * 0.6,
-                at["Curl"] * tree.remap(geometry["Normal"].xyz()[2], 0.2, -0.4, 0.0, 0.7),
+        geometry, colour = tree.node("ShaderNodeNewGeometry"), given["Foam Color"] * cover["Light"]
+        relief = _to(tree, "WORLD", cover["Relief"] * FLAT) * tree.math("LENGTH", cover["Relief"] * FLAT)
+        normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.4) + relief)
+        # Light comes through a billow, most of all near its top.
+        through = tree.remap(geometry["Normal"].xyz()[2], 1.0, 0.7) * tree.ramp(age, 0.5, 0.9, 0, GLOW)
+        through = tree.math("MAXIMUM", through, geometry["Backfacing"] * 0.6)
+        froth = tree.node(
+            "ShaderNodeAddShader",
+            tree.node("ShaderNodeBsdfDiffuse", colour * (1 - geometry["Backfacing"] * 0.6), Normal=normal),
+            tree.node(
+                "ShaderNodeBsdfTranslucent",
+                colour * through,
+                Normal=tree.math("NORMALIZE", geometry["Normal"] + relief),
             ),
         )
     return {"Froth": froth, "Cover": cover, "Freshness": age, "Patches": cover["Patches"], "Relief": cover["Relief"]}
@@ -188,7 +196,9 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
     )
     with tree.section("Light passes straight to the bed"):
         ray = tree.node("ShaderNodeLightPath")
-        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (1 - 0.25 * at["Foam"])
+        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (
+            1 - foam["Cover"] * tree.mix(0.5, 0.3, at["Raised"])
+        )
         # What lights the underside of a lip or a hull has been to the bed and back.
         path = tree.math("MAXIMUM", at["Depth"], 0) * (1 - tree.node("ShaderNodeNewGeometry")["Backfacing"])
         passing = passing * tree.math(
@@ -234,6 +244,20 @@ def _in_eevee(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, foa
     return _alarmed(tree, surface)
 
 
+def _passes(tree: Tree, given: Wire, at: Wire, foam: Wire) -> Outputs:
+    """The raised skin counts only where it is not a hole."""
+    flat, cover = 1 - at["Raised"], foam["Cover"] * tree.ramp(at["Depth"], 0, 0.004)
+    values = (
+        cover,
+        cover * tree.math("MAXIMUM", tree.ramp(foam["Freshness"], THICK, 0.9), at["Raised"]),
+        tree.math("MAXIMUM", flat, cover),
+        tree.math("MAXIMUM", at["Depth"], 0) * given["Scene Scale"] * tree.math("MAXIMUM", flat, cover),
+    )
+    for name, value in zip(AOVS, values, strict=True):
+        tree.add("ShaderNodeOutputAOV", Value=value, aov_name=name)
+    return {name.title(): value for name, value in zip(AOVS, values, strict=True)}
+
+
 def _under_water(tree: Tree, given: Wire) -> Outputs:
     shallow = given["Shallow Color"]
     absorption = tree.vector(*(tree.math("LOGARITHM", part, math.e) * -0.32 for part in shallow.xyz()))
@@ -266,8 +290,10 @@ def look_group(name: str) -> Any:
     normal, foam = tree.part("Ripples", _ripples, given, at), tree.part("Foam", _foam, given, at)
     colour = tree.part("Color by Depth", _colour, given, at, normal["Tilt"], foam)
     colour = tree.part("Lip", _lip, given, at, colour)
+    passes = tree.part("Passes", _passes, given, at, foam)
     return tree.finish(
         Cycles=tree.part("Cycles Surface", _in_cycles, given, at, normal, colour, foam),
         EEVEE=tree.part("EEVEE Surface", _in_eevee, given, at, normal, colour, foam),
         Volume=tree.part("Under Water", _under_water, given),
+        **{name.title(): passes[name.title().replace("_", " ")] for name in AOVS},
     )

@@ -1,72 +1,98 @@
-"""Spray as points: the modifier that makes them, live or from a bake, and their material."""
+"""The modifier that draws the simulation's spray, live or from a bake: each particle is a shred of water, or mist."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...kernels.whitewater.spray import MIST_LIFE, SMALLEST_DROP
 from ...sim.bake.frame_format import DROP_LAYERS
 from ...sim.whitewater.spray import ROW
-from . import stamps
-from .builder import Tree, new_material
+from .builder import Tree, Wire
+from .digests import FOAM_AMOUNT
+from .drops import STRING_AREA, VOXEL, copies, luck_of, mist, pixel_at, strings
 from .playback import BakedSequence, assembled, bake_time, texels, unsound, warn
 
-PUFF = 24
-SPRAY_MATERIAL = "Swashline Spray Material"
+AREA = 0.022  # the square metres that the largest particle hides
+THINNEST, THICKEST = 0.0045, 0.05  # strings
+MOST_STRINGS = 14
+MIST_DENSITY = 0.07  # a metre
 
 
-def spray_material() -> Any:
-    return build_spray_material(new_material("Swashline Spray")[0])
+class Particles(NamedTuple):
+    position: Wire
+    velocity: Wire
+    size: Wire
+    age: Wire
 
 
-def build_spray_material(material: Any) -> Any:
-    tree = Tree(material.node_tree)
-    material.use_raytrace_refraction = True  # so that EEVEE draws it with the water, and it does not hide the bed
-    with tree.section("Drops scatter light both ways"):
-        # Both at full strength, in place of the many bounces that make real spray white.
-        sides = (tree.node(kind, (0.82, 0.83, 0.84)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
-        lit, ray = tree.node("ShaderNodeAddShader", *sides), tree.node("ShaderNodeLightPath")
-        passing = tree.math("MAXIMUM", ray["Is Shadow Ray"] * 0.84, ray["Is Diffuse Ray"])
-        tree.add("ShaderNodeOutputMaterial", tree.mix(lit, tree.node("ShaderNodeBsdfTransparent", 1.0), passing))
-    stamps.amend(tree.finish(), recipe=SPRAY_MATERIAL)
-    stamps.stamp(material.node_tree)
-    return material
+def _baked(tree: Tree, sequence: BakedSequence, rows: int, speed: Wire, frame_seconds: Wire) -> Particles:
+    time = bake_time(tree, sequence, tree.value("Bake Offset", 0), speed)
+    nearest, number = tree.math("ROUND", time), tree.node("GeometryNodeInputIndex")
+    index = tree.math("FLOORED_MODULO", nearest, sequence.timing.frames)
+    column, row = tree.math("FLOORED_MODULO", number, ROW), tree.math("FLOOR", number / ROW)
+    texel = tree.vector((column + 0.5) / ROW, (row + 1.5) / (rows + 1))
+    pixels = {layer: texels(tree, sequence.images[layer], index, texel) for layer in DROP_LAYERS}
+    drops = Particles(**assembled(tree, DROP_LAYERS, pixels, {layer: wire["Alpha"] for layer, wire in pixels.items()}))
+    return drops._replace(
+        position=drops.position + drops.velocity * ((time - nearest) * frame_seconds),
+        size=drops.size * (1 - warn(tree, unsound(tree, sequence, tuple(DROP_LAYERS), index), index)),
+    )
+
+
+def _shreds(tree: Tree, points: Wire, scale: Wire, amount: Wire) -> Wire:
+    size, age, place = tree.attribute("size"), tree.attribute("age"), tree.node("GeometryNodeInputPosition")
+    with tree.section("As many strings as the camera can tell apart"):
+        radius = tree.node("ShaderNodeClamp", pixel_at(tree, place, scale) / scale, THINNEST, THICKEST)
+        radius = radius * tree.value("Drop Size", 1) * (size * 0.9 + 0.5)
+        area = size * amount * tree.ramp(age, 0.3, 2.0, AREA / STRING_AREA, 0.3 * AREA / STRING_AREA)
+        count = tree.math("MINIMUM", area / (radius * radius), MOST_STRINGS)
+        key = tree.vector(tree.attribute("seed"), size)
+        points, own = copies(
+            tree,
+            points,
+            count,
+            place,
+            Key=key,
+            Flight=tree.attribute("velocity", "FLOAT_VECTOR"),
+            Radius=radius,
+            Age=age,
+        )
+    with tree.section("They start as a sheet, which opens and tears"):
+        luck, across = luck_of(tree, own["Key"], own["Number"]), luck_of(tree, own["Key"], -1) - 0.5
+        wide, long, _ = (luck - 0.5).xyz()
+        sheet = across * (wide * 2) + tree.math("NORMALIZE", own["Flight"]) * (long * 0.8 - wide * wide * 1.5)
+        opening = (sheet + (luck_of(tree, luck, 0) - 0.5) * (own["Age"] * 0.5)) * (own["Age"] * 0.6 + 0.2)
+        torn = tree.ramp(own["Age"] + long * 0.7, 0.15, 1.1)
+        place, heading = place + opening * scale, sheet + tree.math("NORMALIZE", own["Flight"]) * 0.35
+        return strings(tree, points, place, own["Flight"], heading, own["Radius"] * own["Share"] * scale, torn, luck)
 
 
 def build_spray(group: Any, material: Any, sequence: BakedSequence | None, rows: int, fps: float) -> None:
     tree = Tree(group)
     mesh = tree.input("Geometry", "Geometry")
-    speed, scale = tree.value("Bake Speed", 1), tree.value("Time Scale", 1)
-    velocity, size = tree.attribute("velocity", "FLOAT_VECTOR"), tree.attribute("size")
-    place = tree.node("GeometryNodeInputPosition")
-    if sequence:
-        with tree.section("The nearest frame, coasting"):
-            time = bake_time(tree, sequence, tree.value("Bake Offset", 0), speed)
-            nearest = tree.math("ROUND", time)
-            index, number = (
-                tree.math("FLOORED_MODULO", nearest, sequence.timing.frames),
-                tree.node("GeometryNodeInputIndex"),
-            )
-            column, row = tree.math("FLOORED_MODULO", number, ROW), tree.math("FLOOR", number / ROW)
-            texel = tree.vector((column + 0.5) / ROW, (row + 1.5) / (rows + 1))
-            pixels = {layer: texels(tree, sequence.images[layer], index, texel) for layer in DROP_LAYERS}
-            drops = assembled(tree, DROP_LAYERS, pixels, {layer: wire["Alpha"] for layer, wire in pixels.items()})
-            velocity = drops["velocity"]
-            place = drops["position"] + velocity * ((time - nearest) * scale / fps)
-            size = drops["size"] * (1 - warn(tree, unsound(tree, sequence, tuple(DROP_LAYERS), index), index))
-    with tree.section("Points"):
-        mesh = tree.store(mesh, "velocity", velocity * (speed * scale * tree.value("Time Stretch", 1)))
-        mesh = tree.store(tree.store(mesh, "size", size), "seed", tree.node("GeometryNodeInputIndex"))
-        points = tree.node(
-            "GeometryNodeMeshToPoints", mesh, tree.math("GREATER_THAN", tree.attribute("size"), 0), place
+    speed, time_scale = tree.value("Bake Speed", 1), tree.value("Time Scale", 1)
+    scale, amount = tree.value("Scene Scale", 1), tree.value(FOAM_AMOUNT, 1)
+    with tree.section("The nearest frame, coasting" if sequence else "Live"):
+        if sequence:
+            drops = _baked(tree, sequence, rows, speed, time_scale / fps)
+        else:
+            velocity = tree.attribute("velocity", "FLOAT_VECTOR")
+            drops = Particles(tree.node("GeometryNodeInputPosition"), velocity, *map(tree.attribute, ("size", "age")))
+    with tree.section("Those in the air"):
+        velocity = drops.velocity * (speed * time_scale * tree.value("Time Stretch", 1))
+        mesh = tree.store(mesh, "size", drops.size)
+        flying = tree.math("GREATER_THAN", tree.attribute("size"), 0)
+        for name, value in (("velocity", velocity), ("age", drops.age), ("seed", tree.node("GeometryNodeInputIndex"))):
+            mesh = tree.store(mesh, name, value, flying)
+        points = tree.node("GeometryNodeMeshToPoints", mesh, flying, drops.position)
+        large = tree.node(
+            "GeometryNodeSeparateGeometry",
+            points,
+            tree.math("GREATER_THAN", tree.attribute("size"), 0.5 * float(SMALLEST_DROP)),
         )
-    with tree.section("Each particle is a puff of drops"):
-        points, radius = tree.node("GeometryNodeDuplicateElements", points, Amount=PUFF), tree.value("Radius", 0.03)
-        key = tree.vector(tree.attribute("seed"), points["Duplicate Index"])
-        luck = tree.node("ShaderNodeTexWhiteNoise", key)
-        # The large drops string out along the flight, and fine mist hangs round them.
-        fineness = (points["Duplicate Index"] + 1) / PUFF
-        trail = tree.attribute("velocity", "FLOAT_VECTOR") * ((luck - 0.5) * 0.09)
-        spread = (luck["Color"] - 0.5) * (radius * tree.remap(fineness, 0, 1, 2, 24))
-        points = tree.node("GeometryNodeSetPosition", points, Offset=trail + spread)
-        drop = tree.attribute("size") * radius * 0.34 / tree.math("POWER", fineness, 0.4)
-        points = tree.node("GeometryNodeSetPointRadius", points, Radius=drop)
-        points = tree.node("GeometryNodeSetMaterial", points, Material=material)
-    tree.finish(Geometry=points)
+    with tree.section("Mist spreads and fades"):
+        life = tree.attribute("age") / float(MIST_LIFE)
+        voxels = tree.math("SQRT", tree.math("MINIMUM", life * 4, 1)) * tree.ramp(life, 0.15, 1, 3.2, 0)
+        fog = mist(
+            tree, large["Inverted"], voxels, amount * tree.value("Mist", 1) * MIST_DENSITY / scale, scale * VOXEL
+        )
+    shreds = tree.node("GeometryNodeSetMaterial", _shreds(tree, large, scale, amount), Material=material)
+    tree.finish(Geometry=tree.join(shreds, fog))

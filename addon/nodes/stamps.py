@@ -36,6 +36,7 @@ _CODE = (
     "kernels/surface/*.py",
     "kernels/flow/nesting.py",
     "kernels/curl/*.py",
+    "sim/whitewater/lace.py",
 )
 
 

@@ -1,4 +1,4 @@
-"""The tile of waves and the table of breakers, as images. They are packed, so renders need no extension."""
+"""The tiles of waves and of foam, and the table of breakers, as images. They are packed, to need no extension."""
 
 import zlib
 from functools import cache
@@ -8,11 +8,12 @@ import bpy
 
 from ...sim.waves.profiles import profiles
 from ...sim.waves.tile import tile
+from ...sim.whitewater.lace import lace_tile
 from .builder import Tree, Wire
 
 KEY = "swashline_tile"
-TILE, PROFILES = "Swashline Wave Tile", "Swashline Breakers"
-_TEXELS: dict[str, Any] = {TILE: lambda: tile().texels, PROFILES: profiles}
+TILE, PROFILES, LACE = "Swashline Wave Tile", "Swashline Breakers", "Swashline Lace"
+_TEXELS: dict[str, Any] = {TILE: lambda: tile().texels, PROFILES: profiles, LACE: lace_tile}
 
 
 @cache
@@ -23,8 +24,8 @@ def _digest(name: str) -> str:
 def _image(name: str) -> Any:
     if found := next((one for one in bpy.data.images if one.get(KEY) == _digest(name) and not one.library), None):
         return found
-    texels = _TEXELS[name]()  # as floats: Geometry Nodes would multiply bytes by their alpha
-    image = bpy.data.images.new(name, *texels.shape[1::-1], alpha=True, float_buffer=True, is_data=True)
+    texels, floats = _TEXELS[name](), name != LACE  # Geometry Nodes would multiply bytes by their alpha
+    image = bpy.data.images.new(name, *texels.shape[1::-1], alpha=True, float_buffer=floats, is_data=True)
     image[KEY], image.alpha_mode = _digest(name), "CHANNEL_PACKED"
     image.pixels.foreach_set(texels.ravel())
     image.pack()
@@ -35,6 +36,10 @@ def tile_lookup(tree: Tree, u: Wire, v: Wire) -> Wire:
     if tree.tree.bl_idname == "ShaderNodeTree":
         return tree.node("ShaderNodeTexImage", tree.vector(u, v), image=_image(TILE))
     return tree.node("GeometryNodeImageTexture", _image(TILE), tree.vector(u, v))
+
+
+def lace_lookup(tree: Tree, place: Wire) -> Wire:
+    return tree.node("ShaderNodeTexImage", place, image=_image(LACE))
 
 
 def profile_lookup(tree: Tree, column: Wire, row: Wire) -> Wire:

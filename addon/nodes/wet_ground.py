@@ -7,7 +7,7 @@ from ...sim.bake.frame_format import DETAIL_PANELS, locate
 from ...sim.terrain.mesh_layout import APRON, MeshLayout
 from .builder import FLAT, Tree, Wire
 from .details import DetailImage, corner_pixel, read_detail
-from .foam import cells
+from .foam import foam_group
 from .playback import BakedSequence, channel_of
 
 WET_GROUND = "Swashline Wet Ground"
@@ -125,8 +125,7 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         shine = tree.ramp(wet + ragged * 0.15, 0.55, 1.0) * exposed * gloss
     with tree.section("Stranded bubbles"):
         stranded = foam * (1 - outside) * tree.ramp(steep, 0, 0.1, 1, 0) * exposed * tree.ramp(above, 0.9, 1.3, 1, 0)
-        bubbles = tree.ramp(cells(tree, place, 9 / scale) * 0.5 + ragged + stranded * 1.3, 0.62, 0.85)
-        bubbles = bubbles * tree.ramp(stranded, 0.02, 0.12)
+        lace = tree.use(foam_group(), place * FLAT * (2 / scale), place / scale, tree.math("MINIMUM", stranded, 0.45))
     with tree.section("Shading"):
         # Under water the ground pales again, as sand does when no air lies over it.
         dark = damp * darkening * tree.ramp(above, -0.7, 0.0, 0.45, 1.0)
@@ -138,7 +137,7 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         roughness = tree.mix(tree.remap(wet, 0.6, 1.0, 0.22, 0.05), 0.25, steep)
         film = tree.node("ShaderNodeBsdfAnisotropic", 1.0, roughness, Normal=normal)
         shader = tree.mix(shader, film, tree.node("ShaderNodeFresnel", 1.333) * shine * (1 - 0.8 * steep))
-        shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.85, 0.85, 0.82)), bubbles * 0.85)
+        shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.85, 0.85, 0.82)), lace)
     tree.finish(Shader=shader)
 
 

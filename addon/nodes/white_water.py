@@ -5,6 +5,8 @@ from typing import Any
 from ...sim.surface.view import STEP
 from .builder import FLAT, Tree, Wire, new_material
 from .curl import build_curl_spray
+from .digests import FOAM_AMOUNT
+from .grains import grains_group
 from .grid_sampling import is_lattice
 from .shared import own_group, shared
 
@@ -13,8 +15,8 @@ THICK = 0.62  # foam under this lies flat
 HURRIED = "Hurried"  # the Value node that is 1 while a bake plays on its own grid, to be quick
 SOLID_FROM = 0.25  # the foam that Solid view shows
 SUBDIVISIONS = 2
-FLECKS, FLECK_CELL = 5, 0.5  # for each vertex of the skin, over cells of this size
-RAISED = "white_water"  # the attribute by which the water's material knows this skin
+RAISED = "white_water"
+MARK = "added_slope"  # the water's material knows the skin by this one's z, since EEVEE allows it few attributes
 PUFFS = (1.7, 0.7, 0.3)  # the sizes of a splash's lumps
 CYCLE, TRAVEL = 1.2, 4.0  # the seconds that a billow lasts and the metres that it rolls, at full scale
 
@@ -26,12 +28,14 @@ def cycle_numbers(scale: float, loop: float) -> dict[str, float]:
     return {"Cycle": loop / count if loop else seconds, "Cycles to Repeat": count}
 
 
-def _skin(tree: Tree, water: Any, scale: Wire) -> dict[str, Wire]:
+def _skin(tree: Tree, water: Any, scale: Wire, amount: Wire) -> dict[str, Wire]:
     mesh = tree.node("GeometryNodeObjectInfo", water)["Geometry"]
     with tree.section("How much each vertex is raised"):
         spacing = tree.math("LENGTH", tree.attribute("spacing", "FLOAT_VECTOR") * FLAT) / scale
         room = tree.ramp(tree.attribute("depth") / scale, 0.01, 0.45) * tree.ramp(spacing, 2.5, 5, 1, 0)
-        mesh = tree.store(mesh, RAISED, tree.ramp(tree.attribute("foam"), THICK, 1.0) * room)
+        mesh = tree.store(
+            mesh, RAISED, tree.ramp(tree.attribute("foam") * tree.math("MINIMUM", amount, 1.2), THICK, 1.0) * room
+        )
     with tree.section("Only those faces"):
         raised = tree.node("GeometryNodeFieldOnDomain", tree.attribute(RAISED), domain="FACE")
         mesh = tree.node("GeometryNodeSeparateGeometry", mesh, tree.math("GREATER_THAN", raised, 0.01), domain="FACE")
@@ -43,6 +47,7 @@ def _skin(tree: Tree, water: Any, scale: Wire) -> dict[str, Wire]:
         mesh = tree.store(mesh, "heading", flow / (tree.math("LENGTH", flow) + scale * 0.4))
         mesh = tree.store(mesh, "outward", tree.attribute("custom_normal", "FLOAT_VECTOR"))
         mesh = tree.node("GeometryNodeRemoveAttribute", mesh, Name="custom_normal")
+        mesh = tree.store(mesh, MARK, tree.attribute(MARK, "FLOAT_VECTOR") + (0.0, 0.0, 1.0))  # noqa: RUF005
     with tree.section("Finer, unless the camera's mesh is so already"):
         cells = tree.attribute(STEP) / tree.attribute("spacing", "FLOAT_VECTOR").xyz()[0]
         cells, parts = tree.mix(1.0, cells, tree.math("GREATER_THAN", cells, 0)), []
@@ -84,41 +89,6 @@ def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
     return {"Lift": lift * tree.attribute(RAISED)}
 
 
-def _flecks(tree: Tree, skin: Wire, scale: Wire, time: Wire) -> dict[str, Wire]:
-    """Drops that hop from the billows. Each is known by its place at rest, so it lasts from frame to frame."""
-    with tree.section("Near the camera, or a long coast would have millions"):
-        camera = tree.node("GeometryNodeInputActiveCamera")
-        eye = tree.node("GeometryNodeObjectInfo", camera, transform_space="RELATIVE")["Location"]
-        distance = tree.math("DISTANCE", tree.attribute("rest", "FLOAT_VECTOR") * FLAT, eye) / scale
-        strength = tree.ramp(tree.attribute(RAISED), 0.1, 0.9) * tree.ramp(distance, 80, 200, 1, 0)
-    with tree.section("A few on each vertex"):
-        seed = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
-        # Finer cells must not mean more flecks.
-        across, along, _ = (tree.attribute("spacing", "FLOAT_VECTOR") / (scale * FLECK_CELL)).xyz()
-        chosen = tree.math("LESS_THAN", tree.node("ShaderNodeTexWhiteNoise", seed), across * along) * strength
-        # On the camera's mesh, only those that any lattice would have.
-        steps = seed / (across * (FLECK_CELL / 2**SUBDIVISIONS)) + 0.5
-        steady = tree.math("LESS_THAN", tree.math("DISTANCE", tree.math("FRACTION", steps), 0.5), 0.02)
-        chosen = chosen * tree.mix(1.0, steady, tree.math("GREATER_THAN", tree.attribute(STEP), 0))
-        points = tree.node("GeometryNodeMeshToPoints", skin, tree.math("GREATER_THAN", chosen, 0))
-        points = tree.node("GeometryNodeDuplicateElements", points, Amount=FLECKS)
-        key = tree.math("FLOOR", seed * 40.0 + 0.37) + tree.vector(z=points["Duplicate Index"])
-        luck = tree.node("ShaderNodeTexWhiteNoise", key)
-    with tree.section("In tufts"):
-        tufts = tree.noise(
-            seed + tree.vector(z=tree.math("PINGPONG", time["Cycles"], time["Repeat"] / 2) * 2), 1.7, 1.0
-        )
-        vigour = tree.ramp(tufts, 0.42, 0.72, 0.2, 1.0) * strength
-    with tree.section("Their hop"):
-        age, upward = tree.math("FRACT", time["Cycles"] * 2 + luck), luck["Color"].xyz()[2]
-        arc = age * (1 - age) * 4
-        throw = tree.math("MULTIPLY_ADD", luck["Color"], (0.5, 0.5, 0.42), (-0.25, -0.25, 0.0))
-        throw = throw * tree.vector(age + 0.3, age + 0.3, arc * upward)
-        points = tree.node("GeometryNodeSetPosition", points, Offset=throw * (vigour * scale))
-        size = tree.remap(upward, 0, 1, 0.03, 0.008) * tree.math("SQRT", arc * vigour) * scale
-        return {"Flecks": tree.node("GeometryNodeSetPointRadius", points, Radius=size)}
-
-
 @shared("Swashline Solid Foam")
 def _solid_foam(name: str) -> Any:
     """A sheet that rises through the water where there is foam. Solid view draws it white, and no engine sees it."""
@@ -146,19 +116,26 @@ def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
     tree.input("Geometry", "Geometry")
     with tree.section("Set by Swashline"):
         scale, height = tree.value("Scene Scale", 1), tree.value("White Water", 1)
-        time = tree.part("Billow Time", _time, tree.value("Cycle", CYCLE), tree.value("Cycles to Repeat", 1))
-    with tree.section("Billows"):
-        lift = tree.part("Billows", _billows, scale, time) * height + (0.0, 0.0, 0.004)
-        skin = tree.node("GeometryNodeSetPosition", tree.part("Thick Foam", _skin, water, scale), Offset=lift * scale)
-        flecks = tree.part("Flecks", _flecks, skin, scale, time)
+        cycle, repeat = tree.value("Cycle", CYCLE), tree.value("Cycles to Repeat", 1)
+        amount, under = tree.value(FOAM_AMOUNT, 1), tree.value("Under Water", 0)
         playing = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1), tree.value("Curl Amount", 1)
-        thrown = tree.use(own_group(CURL_SPRAY, build_curl_spray), *playing, name=CURL_SPRAY)
-        slowed = tree.attribute("velocity", "FLOAT_VECTOR") * (tree.value("Time Scale", 1) * playing[1])
-        flecks = tree.join(flecks, tree.store(thrown, "velocity", slowed))
-        mesh = tree.join(skin, tree.node("GeometryNodeSetMaterial", flecks, Material=fleck_material))
+        pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * playing[1]
+    with tree.section("Billows"):
+        lift = tree.part("Billows", _billows, scale, tree.part("Billow Time", _time, cycle, repeat)) * height
+        skin = tree.part("Thick Foam", _skin, water, scale, amount)
+        skin = tree.node("GeometryNodeSetPosition", skin, Offset=(lift + (0.0, 0.0, 0.004)) * scale * (1 - under))  # noqa: RUF005
+    with tree.section("Water in the air"):
+        strength = tree.attribute(RAISED) * tree.math("MINIMUM", height, 2)
+        grain = tree.use(grains_group(), skin, scale, strength, cycle, repeat, under, pace, name="Grains")
+        thrown = tree.use(
+            own_group(CURL_SPRAY, build_curl_spray), *playing, amount, tree.value("Mist", 1), name=CURL_SPRAY
+        )
+        drops = tree.join(grain, tree.store(thrown, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace))
+        drops = tree.node("GeometryNodeSetMaterial", drops, Material=fleck_material)
+        mesh = tree.switch(under, tree.join(skin, drops, thrown["Mist"]), drops)
     with tree.section("Only where it is seen"):
         hidden = tree.node("GeometryNodeIsViewport") * tree.math("LESS_THAN", tree.value("Viewport Detail", 0), 0.5)
-        shown = tree.math("GREATER_THAN", height, 0) * (1 - hidden) * (1 - tree.value("Under Water", 0))
+        shown = tree.math("GREATER_THAN", height, 0) * (1 - hidden)
         below = tree.node("GeometryNodeObjectInfo", water)["Geometry"]
         flat = tree.switch(
             is_lattice(tree, below) + tree.value(HURRIED, 0), None, tree.use(_solid_foam(), below, scale)

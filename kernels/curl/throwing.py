@@ -29,7 +29,8 @@ class Drop(NamedTuple):
     u: float
     v: float
     w: float
-    radius: float  # over the wave's height; 0 unless it is in the air
+    radius: float  # about 1, and 0 unless it is in the air
+    torn: float  # 0 as it leaves, and 1 once it is loose drops
 
 
 @maths
@@ -57,14 +58,7 @@ def thrown(profiles: Field, tile: Field, front: Front, style: Style, x: float, y
         ramp(flown, 0.0, 0.05) * (1.0 - ramp(flown, mix(0.5, 2.0, splash), mix(1.3, 2.7, splash))) * ramp(up, -0.1, 0.0)
     )
     alive *= ramp(born, -0.7, 0.1) * (1.0 - ramp(born, LANDS_AT + 1.0, LANDS_AT + 2.2))
-    size = luck.size * luck.size * luck.size
-    radius = (
-        mix(0.0012, 0.0032, splash)
-        * (1.0 + mix(2.0, 1.0, splash) * size * size)
-        * alive
-        * front.weight
-        * plunging(front, style.curl)
-    )
+    radius = mix(0.4, 0.9, splash) * (0.7 + 0.6 * luck.size) * alive * front.weight * plunging(front, style.curl)
     east, north, height, pace = front.east, front.north, front.height, sqrt(style.gravity * front.height)
     return Drop(
         x + height * (ahead * east - aside * flown * north),
@@ -74,4 +68,5 @@ def thrown(profiles: Field, tile: Field, front: Front, style: Style, x: float, y
         pace * (u * north + aside * east),
         pace * (w - falling * flown),
         radius,
+        ramp(flown + 0.6 * lightness, 0.2, 1.6),
     )

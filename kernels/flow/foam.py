@@ -2,11 +2,30 @@
 
 from typing import NamedTuple
 
-from ..compute.language import Plane, X, XFaces, Y, YFaces, at, constant, here, maths, pointwise, put, record, sqrt
+from ..compute.language import (
+    Plane,
+    X,
+    XFaces,
+    Y,
+    YFaces,
+    at,
+    constant,
+    here,
+    maths,
+    pointwise,
+    put,
+    record,
+    sqrt,
+    varying,
+    where,
+)
 from ..compute.scalars import clamp, mix, ramp
 from .operators import behind_mean, nearby, outflow
 
 ROLLER_GAIN, ROLLER_LOSS = constant(0.15), constant(0.015)  # in units of sqrt(g / h)
+MOST_STRAIN = constant(0.7)  # the most that the drift may differ from one cell to the next, in cells
+FASTEST_SLIP, SLIP_SETTLES = constant(1.5), constant(1.0)  # in units of g over the surf's speed
+COLLAR = constant(0.5)  # the foam round a rock or a pile in lively water
 
 
 @record
@@ -22,12 +41,15 @@ class FoamArrays(NamedTuple):
     tracer: Plane
     drift_x: Plane
     drift_y: Plane
+    slip: Plane
     roller: Plane
     wet: Plane
+    last_depth: Plane
     new_foam: Plane
     new_tracer: Plane
     new_drift_x: Plane
     new_drift_y: Plane
+    new_slip: Plane
     new_roller: Plane
 
 
@@ -38,11 +60,18 @@ class FoamParams(NamedTuple):
     gravity: float
     roller: float  # the most that white water weighs, over the water under it
     film: float
+    scale: float
     surf_speed: float  # the flow speed of real surf here; much slower water makes no foam
     foam_rate: float  # 1 over the foam's life
     drying_rate: float
     settling_rate: float
     stirring: float  # how readily surf lifts sand into the tracer
+
+
+@maths
+def wall_height(f: FoamArrays, cells: int) -> float:
+    """The highest ground so many cells away."""
+    return max(max(at(f.bed, X, cells), at(f.bed, X, -cells)), max(at(f.bed, Y, cells), at(f.bed, Y, -cells)))
 
 
 @maths
@@ -56,7 +85,30 @@ def foam_birth(f: FoamArrays, depth: float, speed: float, p: FoamParams) -> floa
     front = ramp(here(f.breaking), 0.55, 0.9)
     # A bore a few centimetres high makes only a thin froth.
     size = mix(0.55, 1.0, ramp(celerity, 0.3 * p.surf_speed, 1.3 * p.surf_speed))
-    return size * max(front, converging) * ramp(speed, 0.05 * p.surf_speed, 0.45 * p.surf_speed)
+    surf = size * max(front, converging) * ramp(speed, 0.05 * p.surf_speed, 0.45 * p.surf_speed)
+    standing_out = ramp(rocky, 0.6, 1.6) * ramp(wall_height(f, 1) - here(f.surface), -0.1 * p.dx, 0.1 * p.dx)
+    lively = ramp(speed + 2.0 * abs(piling) * celerity, 0.1 * p.surf_speed, 0.7 * p.surf_speed)
+    return max(surf, COLLAR * standing_out * lively)
+
+
+@maths
+def unstrained(f: FoamArrays, drift_x: float, drift_y: float, p: FoamParams) -> float:
+    """The share of a drift to keep, so that it is not too far beyond any neighbour's that is shorter."""
+    length, excess = sqrt(drift_x * drift_x + drift_y * drift_y) + 1.0e-9, varying(0.0)
+    for axis in range(2):
+        for side in range(-1, 2, 2):
+            other_x, other_y = at(f.drift_x, axis, side), at(f.drift_y, axis, side)
+            apart = (drift_x - other_x) * (drift_x - other_x) + (drift_y - other_y) * (drift_y - other_y)
+            excess = max(excess, where(other_x * other_x + other_y * other_y < length * length, apart, 0.0))
+    return clamp(1.0 - (sqrt(excess) - MOST_STRAIN * p.dx) / length, 0.0, 1.0)
+
+
+@maths
+def next_wetness(f: FoamArrays, depth: float, covered: float, p: FoamParams) -> float:
+    """Beside a wall, what it has over 1 is how far above the water the wall is still wet, in units of the scale."""
+    beside = ramp(max(wall_height(f, 1), wall_height(f, 2)) - here(f.bed), 0.8 * p.dx, 1.4 * p.dx)
+    falling = (here(f.last_depth) - depth) / p.scale
+    return max((here(f.wet) + beside * covered * falling) / (1.0 + p.dt * p.drying_rate), covered)
 
 
 @maths
@@ -90,15 +142,21 @@ def carry_foam(f: FoamArrays, p: FoamParams) -> None:
 
     # The pattern is let go where thick foam hides it, or where there is none to show it.
     hidden = 30.0 * born * born + 2.0 * (1.0 - ramp(foam, 0.0, 0.08)) + 0.25
-    keep = 1.0 / (1.0 + p.dt * p.foam_rate * hidden)
-    drift_x = keep * (nearby(f.drift_x, right, up) - right * p.dx)
-    drift_y = keep * (nearby(f.drift_y, right, up) - up * p.dx)
+    drift_x, drift_y = nearby(f.drift_x, right, up) - right * p.dx, nearby(f.drift_y, right, up) - up * p.dx
+    # And where the flow would draw it out. The shader makes up for the motion that it loses.
+    keep = min(1.0 / (1.0 + p.dt * p.foam_rate * hidden), unstrained(f, drift_x, drift_y, p))
+    pace = p.gravity / p.surf_speed
+    slipping = min((1.0 / max(keep, 0.1) - 1.0) / max(p.dt, 1.0e-9), FASTEST_SLIP * pace)
+    around = 0.25 * (at(f.slip, X, 1) + at(f.slip, X, -1) + at(f.slip, Y, 1) + at(f.slip, Y, -1))
+    slip = mix(mix(here(f.slip), around, min(4.0 * p.dt * pace, 0.8)), slipping, min(SLIP_SETTLES * p.dt * pace, 1.0))
 
     tracer = nearby(f.tracer, right, up) / (1.0 + p.dt * p.settling_rate)
     stirred = p.dt * p.stirring * (born + 0.1 * ramp(speed, 0.6 * p.surf_speed, 1.5 * p.surf_speed))
     put(f.new_roller, roller_weight(nearby(f.roller, right, up), here(f.breaking), depth, p))
     put(f.new_foam, foam)
     put(f.new_tracer, tracer + min(stirred, 1.0) * max(1.0 - tracer, 0.0))
-    put(f.new_drift_x, drift_x)
-    put(f.new_drift_y, drift_y)
-    put(f.wet, max(here(f.wet) / (1.0 + p.dt * p.drying_rate), covered))
+    put(f.new_drift_x, keep * drift_x)
+    put(f.new_drift_y, keep * drift_y)
+    put(f.new_slip, slip)
+    put(f.wet, next_wetness(f, depth, covered, p))
+    put(f.last_depth, depth)

@@ -91,11 +91,13 @@ class SurfaceArrays(NamedTuple):
     wet: Plane
     drift_x: Plane
     drift_y: Plane
+    slip: Plane
     # One for each attribute of `sim.surface.frame.Frame`.
     out_position: Triples
     out_normal: Triples
     out_velocity: Triples
     out_drift: Pairs
+    out_slip: Singles
     out_jacobian: Singles
     out_foam: Singles
     out_tracer: Singles
@@ -179,6 +181,7 @@ def draw_surface(f: SurfaceArrays, p: SeaParams) -> None:
             f.wet,
             f.drift_x,
             f.drift_y,
+            f.slip,
         )
         within = solved_water(state, x, y, p)
         outer = varying(0.0)
@@ -197,6 +200,7 @@ def draw_surface(f: SurfaceArrays, p: SeaParams) -> None:
     put_triple(f.out_normal, unit * normal_x, unit * normal_y, unit * normal_z)
     put_triple(f.out_velocity, water.u, water.v, water.w)
     put_pair(f.out_drift, water.drift_x, water.drift_y)
+    put(f.out_slip, water.slip)
     put(f.out_jacobian, area)
     put(f.out_foam, clamp(max(water.foam, pinched), 0.0, 1.0))
     put(f.out_tracer, water.tracer)

@@ -24,7 +24,7 @@ from ..compute.language import (
 
 
 class ChannelRow(NamedTuple):
-    """A channel's row of the table: red, green, blue, then alpha or its three tiles."""
+    """A channel's row of the table: red, green, blue, then alpha or its four tiles."""
 
     width: float = 0.0  # the numbers that each vertex has in the channel's source
     step: float = 1.0  # it is rounded to a multiple of this: fewer significant bits make far smaller files
@@ -49,6 +49,7 @@ class PackingArrays(NamedTuple):
     alpha: Whole  # or, if `tiled`, the bottom left tile
     bottom_right: Whole
     top_left: Whole
+    top_right: Whole
     tiled: int
     channels: Table
     image: Pairs
@@ -75,19 +76,21 @@ def channel(f: PackingArrays, source: Field, number: int, column: float, row: fl
 
 @maths
 def half_size_tiles(f: PackingArrays, p: PackingParams) -> float:
-    """Every second vertex of three sources, side by side."""
+    """Every second vertex of four sources, side by side."""
     row = varying(f.row)
     right, top = where(f.column < p.tile_columns, 0.0, 1.0), where(row < p.tile_rows, 0.0, 1.0)
     across, up = f.column - right * p.tile_columns, row - top * p.tile_rows
-    used = (right + top < 2.0) & (across < p.tile_columns) & (up < p.tile_rows)
+    used = (across < p.tile_columns) & (up < p.tile_rows)
     across, up = where(used, 2.0 * across, 0.0), where(used, 2.0 * up, 0.0)
     value = varying(0.0)
     if anywhere(right + top < 1.0):
         value = channel(f, f.alpha, 3, across, up)
-    if anywhere(right > 0.0):
-        value = where(right > 0.0, channel(f, f.bottom_right, 4, across, up), value)
-    if anywhere(top > 0.0):
-        value = where(top > 0.0, channel(f, f.top_left, 5, across, up), value)
+    if anywhere(right > top):
+        value = where(right > top, channel(f, f.bottom_right, 4, across, up), value)
+    if anywhere(top > right):
+        value = where(top > right, channel(f, f.top_left, 5, across, up), value)
+    if anywhere(right + top > 1.0):
+        value = where(right + top > 1.0, channel(f, f.top_right, 6, across, up), value)
     return where(used, value, 0.0)
 
 

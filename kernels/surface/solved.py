@@ -26,6 +26,7 @@ class SolverFields(NamedTuple):
     wet: Field
     drift_x: Field
     drift_y: Field
+    slip: Field
 
 
 @maths
@@ -113,4 +114,5 @@ def solved_water(f: SolverFields, x: float, y: float, p: SeaParams) -> Water:
         here(f.wet),
         here(f.drift_x),
         here(f.drift_y),
+        here(f.slip),
     )

@@ -106,4 +106,5 @@ def shore_water(waves: WaveSums, point: SamplePoint, way: Approach, p: SeaParams
         wet,
         orbit * kx,
         orbit * ky,
+        0.0 * foam,
     )

@@ -25,12 +25,13 @@ class Water(NamedTuple):
     wet: float
     drift_x: float  # how far the flow has carried the foam's pattern
     drift_y: float
+    slip: float  # the rate at which that is let go
 
 
 @maths
 def still(level: float) -> Water:
     o = varying(0.0)
-    return Water(varying(level), o, o, o, o, o, o, o, o, o, o, o, o, o, o, o)
+    return Water(varying(level), o, o, o, o, o, o, o, o, o, o, o, o, o, o, o, o)
 
 
 @maths
@@ -52,6 +53,7 @@ def blend(a: Water, b: Water, share: float, least_foam: float) -> Water:
         mix(a.wet, b.wet, share),
         mix(a.drift_x, b.drift_x, share),
         mix(a.drift_y, b.drift_y, share),
+        mix(a.slip, b.slip, share),
     )
 
 
@@ -74,4 +76,5 @@ def with_chop(water: Water, chop: WaveSums, strength: float, sway: float, foam: 
         water.wet,
         water.drift_x,
         water.drift_y,
+        water.slip,
     )

@@ -1,6 +1,6 @@
 """Which attribute goes where in a bake's images. Packing, reading and the playback nodes all follow these tables.
 
-A released layer never changes. Add a new one instead: each job lists its own layers, so older bakes stay whole.
+A released channel never changes. Add a layer, since each job lists its own, or fill a place that was left zero.
 """
 
 import re
@@ -37,7 +37,7 @@ class Channel(NamedTuple):
 
 class Layer(NamedTuple):
     channels: tuple[Channel, ...]  # red, green, blue and alpha, as far as they are used
-    tiles: tuple[Channel, ...] = ()  # up to three at half size, which share the alpha
+    tiles: tuple[Channel, ...] = ()  # up to four at half size, which share the alpha
     whole_floats: bool = False
 
 
@@ -45,23 +45,26 @@ def _vector(attribute: str, step: float, unit: str, width: int = 3) -> tuple[Cha
     return tuple(Channel(attribute, step, unit, component) for component in range(width))
 
 
+SLIP = Channel("slip", 2**-4)
 # Of a `Frame`. Its position is stored as a shift from the mesh at rest, and its normal without z.
 SURFACE_LAYERS = {
     "surface": Layer((*_vector("position", 1, LENGTH), Channel("foam", 2**-7))),
     "shading": Layer((*_vector("normal", 2**-8, PLAIN, 2), Channel("jacobian", 2**-5), Channel("wet", 2**-6))),
-    "motion": Layer(_vector("velocity", 1, SPEED), tiles=(Channel("tracer", 2**-6), *_vector("drift", 8, LENGTH, 2))),
+    "motion": Layer(
+        _vector("velocity", 1, SPEED), tiles=(Channel("tracer", 2**-6), *_vector("drift", 8, LENGTH, 2), SLIP)
+    ),
 }
 # Of `Drops`.
 DROP_LAYERS = {
     "drops": Layer((*_vector("position", 2, LENGTH), Channel("size", 2**-6)), whole_floats=True),
-    "throw": Layer(_vector("velocity", 1, SPEED)),
+    "throw": Layer((*_vector("velocity", 1, SPEED), Channel("age", 2**-6))),
 }
 # Of a `DetailFrame`. Each region is one layer, with these panels.
 DETAIL_PANELS = (
     SURFACE_LAYERS["surface"],
     SURFACE_LAYERS["shading"],
     Layer((*_vector("velocity", 1, SPEED), Channel("tracer", 2**-6))),
-    Layer((*_vector("drift", 8, LENGTH, 2), Channel("relief", 1, LENGTH))),
+    Layer((*_vector("drift", 8, LENGTH, 2), Channel("relief", 1, LENGTH), SLIP)),
 )
 DETAIL_LAYERS = tuple(f"detail{number + 1}" for number in range(MOST_REGIONS))
 FRONTS = "fronts"  # of a `FrontFrame`: three panels, each with three members of `Front`
@@ -117,9 +120,9 @@ def locate(attribute: str, component: int = 0) -> tuple[str, int]:
 
 
 def tile_places(shape: tuple[int, int]) -> list[tuple[slice, slice]]:
-    """Bottom left, bottom right and top left."""
+    """Bottom left, bottom right, top left and top right."""
     rows, columns = shape[0] // 2, shape[1] // 2
-    return [np.s_[0:rows, 0:columns], np.s_[0:rows, columns : 2 * columns], np.s_[rows : 2 * rows, 0:columns]]
+    return [np.s_[up : up + rows, across : across + columns] for up in (0, rows) for across in (0, columns)]
 
 
 def frame_path(folder: Path, layer: str, index: int) -> Path:

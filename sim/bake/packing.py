@@ -18,7 +18,7 @@ from .frame_format import DETAIL_LAYERS, DROP_LAYERS, FRONTS, SURFACE_LAYERS, Ch
 
 Images = dict[str, NDArray[Any]]  # by layer: top row first, and a last row to spare for the mark
 ImageBuffers = tuple[OutputField, ...]  # the memory of one frame's surface layers
-SOURCES = ("red", "green", "blue", "alpha", "bottom_right", "top_left")
+SOURCES = ("red", "green", "blue", "alpha", "bottom_right", "top_left", "top_right")
 EXACT_STEPS = 2048  # that a half float can count
 
 

@@ -19,8 +19,9 @@ class FlowFields(Part):
         self.flux_x, self.flux_y = GridField(grid, location=X_FACES), GridField(grid, location=Y_FACES)
         self.w, self.impulse, self.pressure, self.breaking = (SteppedField(grid) for _ in range(4))
         self.predicted_pressure = GridField(grid)
-        self.foam, self.tracer, self.drift_x, self.drift_y, self.roller = (SteppedField(grid) for _ in range(5))
-        self.wet = GridField(grid)
+        self.foam, self.tracer, self.roller = (SteppedField(grid) for _ in range(3))
+        self.drift_x, self.drift_y, self.slip = (SteppedField(grid) for _ in range(3))
+        self.wet, self.last_depth = GridField(grid), GridField(grid)
         self._stepped = tuple(vars(self))
 
         self.bed = GridField(grid, bed, outside=WALL)
@@ -37,7 +38,7 @@ class FlowFields(Part):
     @property
     def carried(self) -> tuple[SteppedField, ...]:
         """What drifts with the flow."""
-        return self.foam, self.tracer, self.drift_x, self.drift_y, self.roller
+        return self.foam, self.tracer, self.drift_x, self.drift_y, self.slip, self.roller
 
     def centred_velocity(self) -> tuple[Floats, Floats]:
         u, v = self.u.get(), self.v.get()

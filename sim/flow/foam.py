@@ -25,6 +25,7 @@ class Foam(Part):
                 gravity=controls.gravity,
                 roller=HEAVIEST_ROLLER * controls.dispersion,
                 film=controls.film,
+                scale=controls.scale,
                 surf_speed=self.ocean.surf_speed(controls),
                 foam_rate=1 / controls.foam_life,
                 drying_rate=1 / controls.drying_time,
@@ -49,12 +50,15 @@ class Foam(Part):
             tracer=f.tracer,
             drift_x=f.drift_x,
             drift_y=f.drift_y,
+            slip=f.slip,
             roller=f.roller,
             wet=f.wet,
+            last_depth=f.last_depth,
             new_foam=f.foam.next,
             new_tracer=f.tracer.next,
             new_drift_x=f.drift_x.next,
             new_drift_y=f.drift_y.next,
+            new_slip=f.slip.next,
             new_roller=f.roller.next,
         )
         swap(*f.carried)

@@ -10,6 +10,9 @@ from .setup import Setup
 HEIGHTS_APART = 1.25
 TALLEST = 1.5  # the wave that a grid still suits, over its size
 FEWEST_NODES = 8
+# An analytic front ages by the way that it has come, and is slower for its height than a real one. So its lip falls
+# as if under this much gravity.
+INSTANT_GRAVITY = 0.52
 
 
 class FrontGrid(NamedTuple):
@@ -19,7 +22,7 @@ class FrontGrid(NamedTuple):
     first_y: float
     first_x: float
     size: float  # the height of the waves that it suits
-    gravity: float
+    gravity: float  # at which its lips fall
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -40,4 +43,5 @@ def front_grid(setup: Setup) -> FrontGrid | None:
     if not (size and setup.seabed.open_depth) or min(rows, columns) < FEWEST_NODES or too_deep:
         return None
     y, x = ((stride - count) * layout.cell / 2 for count in layout.shape)
-    return FrontGrid(rows, columns, stride * layout.cell, y, x, size, setup.controls_at(0).gravity)
+    gravity = setup.controls_at(0).gravity * (INSTANT_GRAVITY if setup.mode == "INSTANT" else 1)
+    return FrontGrid(rows, columns, stride * layout.cell, y, x, size, gravity)

@@ -22,6 +22,7 @@ class Frame(NamedTuple):
     normal: Annotated[Floats, Attribute(3, on_mesh="custom_normal")]
     velocity: Annotated[Floats, Attribute(3)]
     drift: Annotated[Floats, Attribute(2)]
+    slip: Annotated[Floats, Attribute()]
     jacobian: Annotated[Floats, Attribute()]
     foam: Annotated[Floats, Attribute()]
     tracer: Annotated[Floats, Attribute()]

@@ -1,6 +1,5 @@
 """The maps of a frame's breaking fronts, on the device that draws it."""
 
-import cmath
 import math
 
 import numpy as np
@@ -13,7 +12,6 @@ from ...kernels.waves.gerstner import SeaParams
 from ..core.controls import Controls
 from ..scene.front_grid import FrontGrid
 from ..waves.ocean import Ocean
-from ..waves.sea import wind_that_grew
 from .frame import FrontFrame
 
 FITTED_HEIGHTS = (0.2, 0.6)  # over the depth offshore: the range that the tube's fits were made in
@@ -28,10 +26,9 @@ class FrontMaps:
 
     def parameters(self, controls: Controls) -> MapParams:
         """With no solver's cells."""
-        nodes, ocean, wind = self.nodes, self.ocean, self.ocean.sea.wind
+        nodes, ocean = self.nodes, self.ocean
         height, deep_length = nodes.size * controls.wave_scale + 1e-9, ocean.gravity * ocean.period**2 / math.tau
-        blowing = cmath.rect(wind_that_grew(wind), wind.direction) if wind else 0j
-        blowing = max(blowing, complex(controls.wind_x, controls.wind_y), key=abs) / (FULL_WIND * controls.scale**0.5)
+        blowing = ocean.wind(controls) / (FULL_WIND * controls.scale**0.5)
         return MapParams(
             spacing=nodes.spacing,
             first_x=nodes.first_x,

@@ -1,5 +1,6 @@
 """One sea for everything: its waves split into long and short, and their tables at each moment."""
 
+import cmath
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +20,7 @@ from ..terrain.seabed import Seabed
 from .dispersion import linear_wavenumber, shallow_wavenumber, solver_wavenumber
 from .groups import WaveGroup
 from .refraction import Refraction, Swell, refract
-from .sea import SeaState
+from .sea import SeaState, wind_that_grew
 from .shelter import lee
 from .spectrum import Components, components, peak_wave
 
@@ -131,9 +132,17 @@ class Ocean:
         other.seabed, other.cell, other.refraction, other._tables = seabed, seabed.layout.cell, self.refraction, {}
         return other
 
+    def surf_height(self, controls: Controls) -> float:
+        return self.height * controls.wave_scale or controls.scale
+
     def surf_speed(self, controls: Controls) -> float:
         """The flow speed of real surf in this sea, which sets the scale of foam and spray."""
-        return 0.4 * (controls.gravity * (self.height * controls.wave_scale or controls.scale)) ** 0.5
+        return 0.4 * (controls.gravity * self.surf_height(controls)) ** 0.5
+
+    def wind(self, controls: Controls) -> complex:
+        """What blows on lips and spray, as x + iy: the wind that grew the sea, or a stronger one that pushes it."""
+        grown = cmath.rect(wind_that_grew(self.sea.wind), self.sea.wind.direction) if self.sea.wind else 0j
+        return max(grown, complex(controls.wind_x, controls.wind_y), key=abs)
 
     def clock_rate(self, controls: Controls) -> float:
         """Under another gravity the waves keep their lengths and change their pace."""
