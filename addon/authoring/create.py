@@ -19,6 +19,7 @@ from ..reading.placement import metres_per_unit
 from ..reading.visibility import hidden_among
 from ..runtime import playback, precompile, scheduler
 
+DROPS = 40_000
 DRY_WARM_UP = 20.0  # seconds, for a river to get under way
 
 
@@ -70,6 +71,7 @@ def add_water(context: Any, terrain: list[Any], fit: AutoDomain) -> Any:
     settings.shoreward, settings.surf_reach = fit.direction, np.array(fit.reach) / unit
     settings.start_frame, settings.mode = scene.frame_start, "SIMULATED" if terrain else "INSTANT"
     set_terrain(water, terrain)
+    settings.spray, settings.spray_particles = True, DROPS  # older files keep theirs
     settings.scale, settings.sea = fit.scale, fit.height > 0
     if not settings.sea:  # a sea that is turned on later has waves
         settings.wave_height, settings.warm_up = USUAL_HEIGHT * fit.scale / unit, DRY_WARM_UP

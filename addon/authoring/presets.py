@@ -26,7 +26,7 @@ _POWERS_OF_SIZE = {"wind_speed": 0.5, "wind_fetch": 1.0}  # of settings whose un
 _USUAL = {
     "wave_height": 1.3, "wave_period": 8.7, "wave_spread": 0.17, "spectrum": "JONSWAP", "sea_type": "SPECTRUM",
     "wind_sea": "AUTO", "wind_height": 0.35, "wind_period": 2.6, "wind_push": 0.0, "choppiness": 1.0, "whitecaps": 1.0,
-    "foam_life": 8.0, "stirring": 1.0, "spray": False, "spray_amount": 1.0, "wind_angle": 0.45,
+    "foam_life": 8.0, "stirring": 1.0, "spray": True, "spray_amount": 1.0, "wind_angle": 0.45,
     "curl": 1.0, "roundness": 1.0,
 }  # fmt: skip
 BUILT_IN: dict[str, dict[str, Any]] = {
@@ -46,7 +46,6 @@ BUILT_IN: dict[str, dict[str, Any]] = {
             "wind_push": 6.0,
             "whitecaps": 3.0,
             "foam_life": 10.0,
-            "spray": True,
         },
         "look": {
             "Clarity": 0.4,

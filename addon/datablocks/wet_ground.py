@@ -1,5 +1,6 @@
 """A water's wet-ground group: keeping it current, and putting it into materials."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -7,15 +8,39 @@ import numpy as np
 
 from ...sim.surface.frame import Frame
 from ...sim.terrain.mesh_layout import MeshLayout
-from ..nodes.wet_ground import WETNESS, Wetness, add_wet_ground, build_wet_ground, new_wet_ground, remove_wet_ground
+from ..nodes.wet_ground import (
+    WETNESS,
+    Wetness,
+    add_wet_ground,
+    build_wet_ground,
+    new_wet_ground,
+    remove_wet_ground,
+    wet_nodes,
+)
+from ..reading.cast import floats_of
 from ..settings.properties import linked
 from .layer_images import details_of, live_image, show_pixels
 from .water_object import sequence_of
 
 
-def terrain_materials(water: Any) -> list[Any]:
-    slots = (slot for item in linked(water.swashline.terrain) for slot in item.material_slots)
+def _materials(items: Iterable[Any]) -> list[Any]:
+    slots = (slot for item in items for slot in item.material_slots)
     return list(dict.fromkeys(slot.material for slot in slots if slot.material and not slot.material.library))
+
+
+def terrain_materials(water: Any) -> list[Any]:
+    return _materials(linked(water.swashline.terrain))
+
+
+def wettable_materials(water: Any) -> list[Any]:
+    """Those of the terrain, the obstacles and the floats."""
+    settings = water.swashline
+    floats = (part for item in floats_of(water) for part in (item, *item.children_recursive))
+    return _materials([*linked(settings.terrain), *getattr(settings.obstacles, "all_objects", ()), *floats])
+
+
+def has_dry_materials(water: Any) -> bool:
+    return not all(wet_nodes(material, water.swashline.wet_group) for material in wettable_materials(water))
 
 
 def refresh(water: Any, layout: MeshLayout) -> None:
@@ -34,8 +59,9 @@ def refresh(water: Any, layout: MeshLayout) -> None:
 def add(water: Any, materials: list[Any]) -> None:
     settings = water.swashline
     settings.wet_group = settings.wet_group or new_wet_ground()
+    ground = terrain_materials(water)
     for material in materials:
-        add_wet_ground(material, settings.wet_group)
+        add_wet_ground(material, settings.wet_group, standing=material not in ground)
 
 
 def remove(water: Any) -> None:

@@ -22,11 +22,13 @@ def build_spray_material(material: Any) -> Any:
     tree = Tree(material.node_tree)
     material.use_raytrace_refraction = True  # so that EEVEE draws it with the water, and it does not hide the bed
     with tree.section("Drops scatter light both ways"):
+        colour = tree.remap(tree.node("ShaderNodePointInfo")["Random"], 0, 0.6, 0.6, 0.88) * (1.0, 0.985, 0.95)
         # Both at full strength, in place of the many bounces that make real spray white.
-        sides = (tree.node(kind, (0.84, 0.84, 0.83)) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
+        sides = (tree.node(kind, colour) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
         lit, ray = tree.node("ShaderNodeAddShader", *sides), tree.node("ShaderNodeLightPath")
-        passing = tree.math("MAXIMUM", ray["Is Shadow Ray"] * 0.88, ray["Is Diffuse Ray"])
-        tree.add("ShaderNodeOutputMaterial", tree.mix(lit, tree.node("ShaderNodeBsdfTransparent", 1.0), passing))
+        passing = tree.node("ShaderNodeBsdfTransparent", tree.mix((0.93, 0.91, 0.88), 0.87, ray["Is Shadow Ray"]))
+        lighting = tree.math("MAXIMUM", ray["Is Shadow Ray"], ray["Is Diffuse Ray"])
+        tree.add("ShaderNodeOutputMaterial", tree.mix(lit, passing, lighting))
     tree.add("ShaderNodeOutputAOV", Value=1.0, aov_name="white_water")
     stamps.amend(tree.finish(), recipe=SPRAY_MATERIAL)
     stamps.stamp(material.node_tree)
@@ -127,11 +129,14 @@ def _mist_material(name: str) -> Any:
         density = tree.attribute("density")
         lobes = [
             tree.node("ShaderNodeVolumeScatter", 1.0, density * share, Anisotropy=way)
-            for share, way in ((0.5, 0.87), (2.5, -0.1))
+            for share, way in ((0.5, 0.87), (1.5, -0.1))
         ]
     with tree.section("Only one bounce is traced. So it hides less than it scatters, or it would look like smoke"):
-        gain = tree.node("ShaderNodeVolumeAbsorption", 3.0, density)
-        tree.add("ShaderNodeOutputMaterial", Volume=tree.node("ShaderNodeAddShader", tree.node("ShaderNodeAddShader", *lobes), gain))
+        gain = tree.node("ShaderNodeVolumeAbsorption", 2.0, density)
+        tree.add(
+            "ShaderNodeOutputMaterial",
+            Volume=tree.node("ShaderNodeAddShader", tree.node("ShaderNodeAddShader", *lobes), gain),
+        )
     tree.finish()
     return material
 

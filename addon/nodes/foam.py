@@ -8,7 +8,7 @@ from .shared import shared
 from .tables import lace_lookup
 
 # The tile's width at each of three sizes, how it is turned, and its share of the pattern.
-LAYERS = {"Large": (16.0, 0.4, 0.46), "Middle": (3.7, 1.5, 0.39), "Fine": (0.52, 2.7, 0.15)}
+LAYERS = {"Large": (16.0, 0.4, 0.46), "Middle": (3.3, 1.5, 0.4), "Fine": (0.6, 2.7, 0.14)}
 SLIP_CYCLE = 0.9  # seconds, at life size
 
 
@@ -54,20 +54,21 @@ def foam_group(name: str) -> Any:
     slip, turn = tree.input("Slip", "Vector", tip="How far the pattern falls behind in a turn"), tree.input("Turn")
     with tree.section("Holes of three sizes"):
         patches = tree.noise(place, 0.13, 2.0, 0.6, flat=True)
-        bent = place + (patches["Color"] - 0.5) * 3.0
+        # Sheared by height, or it would be drawn out down a steep face.
+        bent = place + (patches["Color"] - 0.5) * 3.0 + place.xyz()[2] * (0.55, 0.55, 0.0)
         lasting, slope, films = _layers(tree, bent, slip, turn + patches * 6, patches)
     with tree.section("Churned, where it is fresh"):
         fresh, grain = tree.ramp(age, 0.5, 0.95), tree.noise(grain_place + tree.vector(z=time * 0.9), 3.2, 4.5, 0.8)
         lasting = tree.mix(lasting, lasting * 0.4 + (grain - 0.5) * 1.6, fresh) + (patches - 0.5) * 0.55
     with tree.section("How much is left"):
-        surplus = lasting - tree.remap(tree.math("POWER", age, 0.6), 0, 1, 0.5, -0.3)
+        surplus = lasting - tree.remap(tree.math("POWER", age, 0.6), 0, 1, 0.48, -0.22)
         thickness, there = tree.ramp(surplus, -0.04, 0.3), tree.ramp(age, 0.01, 0.09)
         raft = tree.ramp(surplus, 0.0, 0.018) * tree.remap(thickness, 0, 1, 0.6, 1.0)
-        raft = raft * tree.mix(films, 1.0, tree.remap(thickness, 0, 1, 0.15, 0.9))
+        raft = raft * tree.mix(films, tree.ramp(films, 0, 0.33, 0.35, 1), thickness)
         # Round each raft, bubbles are still rising.
         cover = tree.math("MAXIMUM", raft, tree.ramp(surplus, -0.22, 0.04) * (age * 0.3 + 0.04)) * there
     with tree.section("A rounded rim, and hollows that get less light"):
-        churn = (grain["Color"] - 0.5) * tree.remap(age, 0.3, 1, 0.5, 2.6)
-        relief = churn - slope * FLAT * (tree.remap(thickness, 0, 0.6, 0.17, 0.045) * (1 - fresh * 0.8))
-        light = tree.remap(churn.xyz()[2], -0.5, 0.1, 0.7, 1.0) * tree.remap(films, 0, 0.8, 0.82, 1.0)
+        churn = (grain["Color"] - 0.5) * tree.remap(age, 0.6, 1, 0.5, 2.6)
+        relief = churn - slope * FLAT * (tree.ramp(surplus, 0, 0.09, 0.13, 0.018) * (1 - fresh * 0.8))
+        light = tree.remap(churn.xyz()[2], -0.5, 0.1, 0.7, 1.0) * tree.remap(films, 0.1, 0.9, 0.78, 1.0)
     return tree.finish(Cover=cover, Relief=relief, Patches=patches, Light=light)

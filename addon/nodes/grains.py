@@ -10,7 +10,7 @@ from .drops import STRING_AREA, copies, luck_of, pixel_at, strings
 from .shared import shared
 
 LEAPS = 2  # in the life of a billow
-COVER = 0.9  # the share of thick foam that they would hide, seen from above
+COVER = 0.7  # the share of thick foam that they would hide, seen from above
 LARGEST = 0.03  # metres. Further off, they thin out
 MOST = 40  # from one face
 
@@ -29,13 +29,16 @@ def _from_faces(tree: Tree, skin: Wire, scale: Wire, strength: Wire) -> tuple[Wi
             tree.node("GeometryNodeInputPosition"),
         )
         pixel, area = pixel_at(tree, place, scale) * 1.3, tree.attribute("area")
+        flow, normal = (tree.attribute(name, "FLOAT_VECTOR") for name in ("velocity", "outward"))
+        strength = strength * tree.remap(normal.xyz()[2], 1.0, 0.92, 0.45, 1.0)  # most at the front
         rest = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
         key = tree.math("FLOOR", rest * 60.0 + 0.37)
-        wanted = tree.math("MINIMUM", area * strength * (COVER / STRING_AREA) / (pixel * pixel), MOST)
+        wanted = tree.math(
+            "MINIMUM", area * tree.ramp(strength, 0.05, 0.7) * (COVER / STRING_AREA) / (pixel * pixel), MOST
+        )
         # Faces that are due less than one draw lots, or a long coast would have millions.
         count = tree.math("FLOOR", wanted + luck_of(tree, key, -1).xyz()[0])
         chosen = tree.node("GeometryNodeSeparateGeometry", points, tree.math("GREATER_THAN", count, 0))
-        flow, normal = (tree.attribute(name, "FLOAT_VECTOR") for name in ("velocity", "outward"))
         rising = tree.math("DOT_PRODUCT", flow, normal) / tree.math("MAXIMUM", normal.xyz()[2], 0.5)
     with tree.section("Each knows its face"):
         return copies(
@@ -65,12 +68,12 @@ def grains_group(name: str) -> Any:
         age, seed = tree.math("FRACT", turn), tree.math("FLOORED_MODULO", tree.math("FLOOR", turn), repeat * LEAPS)
         tufts = tree.noise(home + tree.vector(z=seed * 1.7), 2.6, 2.0, 0.6)["Color"] - 0.5
         chance = luck_of(tree, luck, 0)
-        ridges = tree.ramp(tree.math("ABSOLUTE", tufts.xyz()[0]), 0, 0.09, 1, 0.3) * tree.ramp(
-            tufts.xyz()[1], -0.15, 0.25, 0.25, 1
+        ridges = tree.ramp(tree.math("ABSOLUTE", tufts.xyz()[0]), 0, 0.07, 1, 0.15) * tree.ramp(
+            tufts.xyz()[1], -0.1, 0.2, 0.12, 1
         )
-        reach = ridges * (tree.math("POWER", chance.xyz()[0], 1.5) + tree.math("POWER", chance.xyz()[1], 30) * 0.7)
+        reach = ridges * (tree.math("POWER", chance.xyz()[0], 2.5) + tree.math("POWER", chance.xyz()[1], 30) * 0.7)
     with tree.section("Up from the billows, or down into the water"):
-        tall = tree.math("MINIMUM", depth * 0.6, scale * 0.6) * strength
+        tall = tree.math("MINIMUM", depth * 0.8, scale * 0.8) * strength
         way = (
             own["Outward"] * 0.7 + tree.node("ShaderNodeVectorRotate", tufts * FLAT, Angle=2.0) * 2.5 + (0.0, 0.0, 0.5)
         )
@@ -83,5 +86,7 @@ def grains_group(name: str) -> Any:
             * tree.math("SQRT", tree.ramp(tree.math("ABSOLUTE", age - 0.5), 0.35, 0.5, 1, 0))
             * (chance.xyz()[2] * 0.7 + 0.65)
         )
-        torn = tree.math("MAXIMUM", tree.ramp(age * reach, 0.08, 0.7), under)
-    return tree.finish(Grains=strings(tree, points, place, velocity, way, radius, torn, chance))
+        torn = tree.math("MAXIMUM", tree.ramp(age * reach, 0.0, 0.6, 0.12, 1), under)
+    return tree.finish(
+        Grains=strings(tree, points, place, velocity, way * reach + (luck - 0.5) * 0.5, radius, torn, chance)
+    )

@@ -27,6 +27,7 @@ def _attributes(tree: Tree, given: Wire) -> Outputs:
         place = tree.node("ShaderNodeTexCoord")["Object"] / scale
         rest, drift = (tree.attribute(name, "FLOAT_VECTOR") / scale for name in ("rest", "drift"))
         height, level_rest, foam = place.xyz()[2], rest * FLAT, tree.attribute("foam")
+        mark = tree.attribute(MARK, "FLOAT_VECTOR").xyz()[2]
         found = {
             "Pattern": level_rest - drift,  # travels with the water
             "Tumbling": place - drift * tree.remap(foam, 0.3, 0.8, 1.0, 0.5),  # is not drawn out into streaks
@@ -35,7 +36,8 @@ def _attributes(tree: Tree, given: Wire) -> Outputs:
             "Depth": height - rest.xyz()[2],
             "Foam": foam,
             "Curl": tree.attribute("curl", "FLOAT_VECTOR").xyz()[2],
-            "Raised": tree.attribute(MARK, "FLOAT_VECTOR").xyz()[2],
+            "Raised": tree.math("GREATER_THAN", mark, 0),
+            "Crease": tree.math("GREATER_THAN", mark, 0) * (2 - mark),
         }
     with tree.section("When"):
         clock, cycle = tree.attribute("clock"), tree.math("SQRT", scale) * SLIP_CYCLE
@@ -95,19 +97,20 @@ def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
         cover = tree.use(foam_group(), place, grain, age, at["Time"], slip, at["Turn"])
     with tree.section("Shading"):
         geometry, colour = tree.node("ShaderNodeNewGeometry"), given["Foam Color"] * cover["Light"]
+        # Less light gets into the creases between billows, and it has been through water.
+        colour = colour * tree.mix(
+            1.0, tree.math("POWER", given["Shallow Color"], 0.3) * 0.62, at["Crease"] * tree.ramp(age, THICK, 1.0)
+        )
         relief = _to(tree, "WORLD", cover["Relief"] * FLAT) * tree.math("LENGTH", cover["Relief"] * FLAT)
         normal = tree.math("NORMALIZE", geometry["Normal"] + (0.0, 0.0, 0.4) + relief)
-        # Light comes through a billow, most of all near its top.
-        through = tree.remap(geometry["Normal"].xyz()[2], 1.0, 0.7) * tree.ramp(age, 0.5, 0.9, 0, GLOW)
+        # Thick foam scatters light onwards, so it glows between the eye and the sun.
+        onward = tree.math("NORMALIZE", geometry["Incoming"] + geometry["Normal"] * 0.6 + relief)
+        through = tree.ramp(age, 0.5, 0.9, 0, GLOW) * tree.mix(0.4, 1.0, at["Raised"])
         through = tree.math("MAXIMUM", through, geometry["Backfacing"] * 0.6)
         froth = tree.node(
             "ShaderNodeAddShader",
             tree.node("ShaderNodeBsdfDiffuse", colour * (1 - geometry["Backfacing"] * 0.6), Normal=normal),
-            tree.node(
-                "ShaderNodeBsdfTranslucent",
-                colour * through,
-                Normal=tree.math("NORMALIZE", geometry["Normal"] + relief),
-            ),
+            tree.node("ShaderNodeBsdfTranslucent", colour * through, Normal=onward),
         )
     return {"Froth": froth, "Cover": cover, "Freshness": age, "Patches": cover["Patches"], "Relief": cover["Relief"]}
 
@@ -197,7 +200,7 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
     with tree.section("Light passes straight to the bed"):
         ray = tree.node("ShaderNodeLightPath")
         passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (
-            1 - foam["Cover"] * tree.mix(0.5, 0.3, at["Raised"])
+            1 - foam["Cover"] * tree.mix(0.4, 0.3, at["Raised"])
         )
         # What lights the underside of a lip or a hull has been to the bed and back.
         path = tree.math("MAXIMUM", at["Depth"], 0) * (1 - tree.node("ShaderNodeNewGeometry")["Backfacing"])

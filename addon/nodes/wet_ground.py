@@ -11,6 +11,7 @@ from .foam import foam_group
 from .playback import BakedSequence, channel_of
 
 WET_GROUND = "Swashline Wet Ground"
+STANDING = "Stands in Water"
 FAR_PAST = 500_000
 WETNESS = ("wet", 0), ("position", 2), ("foam", 0)  # the attributes and components that the group reads
 
@@ -76,11 +77,22 @@ def _with_detail(tree: Tree, source: Wetness, detail: DetailImage, place: Wire, 
     return [tree.mix(one, other, share) for one, other in zip(found, finer, strict=True)]
 
 
-def _inputs(tree: Tree) -> tuple[Wire, Wire, Wire]:
+def _turned(tree: Tree, vector: Wire, water: Any) -> Wire:
+    """From the world's axes to the water's. No node does that for another object."""
+    turn = tree.node("ShaderNodeValue", label="The Water's Heading")
+    driver = turn.socket.driver_add("default_value").driver
+    driver.type, variable = "MAX", driver.variables.new()
+    variable.type = "TRANSFORMS"
+    variable.targets[0].id, variable.targets[0].transform_type = water, "ROT_Z"
+    return tree.node("ShaderNodeVectorRotate", vector, rotation_type="Z_AXIS", Angle=turn, invert=True)
+
+
+def _inputs(tree: Tree) -> tuple[Wire, Wire, Wire, Wire]:
     shader = tree.input("Shader", "Shader")
     darkening = tree.input("Darkening", "Float", 0.52, "How much darker wet ground is", 1)
     gloss = tree.input("Gloss", "Float", 1.0, "How much freshly wet ground shines", 1)
-    return shader, darkening, gloss
+    standing = tree.input(STANDING, "Float", 0.0, "1 for an obstacle or a float, which may have water under it", 1)
+    return shader, darkening, gloss, standing
 
 
 def new_wet_ground() -> Any:
@@ -92,15 +104,19 @@ def new_wet_ground() -> Any:
 def build_wet_ground(group: Any, source: Wetness) -> None:
     group.animation_data_clear()
     tree = Tree(group)
-    shader, darkening, gloss = _inputs(tree)
+    shader, darkening, gloss, standing = _inputs(tree)
     layout, scale = source.layout, source.scale
     with tree.section("Where this is in the water's grid"):
         place = tree.node("ShaderNodeTexCoord", object=source.water)["Object"]
+        facing = tree.node("ShaderNodeNewGeometry")["True Normal"]
+        steep = tree.ramp(facing.xyz()[2], 0.75, 0.95, 1, 0)
+        # On a cliff one cell spans the whole face, so it reads the water in front of it.
+        beside = place + _turned(tree, facing * FLAT, source.water) * (steep * layout.cell)
         (rows, columns), marks = layout.mesh_shape, int(source.sequence is not None)
         centre = [(part.start + part.stop) / 2 for part in layout.domain]
         per_metre = 1 / (columns * layout.cell), 1 / ((rows + marks) * layout.cell), 0.0
         texel = tree.math(
-            "MULTIPLY_ADD", place, per_metre, (centre[1] / columns, (centre[0] + marks) / (rows + marks), 0.0)
+            "MULTIPLY_ADD", beside, per_metre, (centre[1] / columns, (centre[0] + marks) / (rows + marks), 0.0)
         )
         half = (layout.shape[1] / 2 * layout.cell, layout.shape[0] / 2 * layout.cell, 0.0)
         beyond = tree.math("LENGTH", tree.math("MAXIMUM", tree.math("ABSOLUTE", place * FLAT) - half, 0.0))
@@ -113,31 +129,39 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         height = place.xyz()[2] / scale
         above = height - tree.mix(level / scale, 0.0, outside)
         ragged = tree.noise(place, 1.3 / scale, 4.0, 0.65) - 0.5
-        # On a cliff one cell spans the whole face, so there the splash zone goes by height.
-        steep = tree.ramp(tree.node("ShaderNodeNewGeometry")["True Normal"].xyz()[2], 0.75, 0.95, 1, 0)
-        splashed = tree.ramp(height + ragged * 1.4, 0.7, 1.7, 0.9, 0)
-        wet = tree.mix(tree.mix(wet, splashed, steep), tree.ramp(height + ragged * 0.1, 0.3, 0.55, 0.8, 0), outside)
-        damp = tree.math(
-            "MAXIMUM", tree.ramp(wet + ragged * 0.12, 0.08, 0.5), tree.ramp(height + ragged * 0.15, 0.45, 0.8, 0.45, 0)
-        )
-        above = tree.mix(above, height, steep)
+        # A wall is wet up to the mark that waves and spray have left, and drips dry from the top.
+        mark = tree.math("MAXIMUM", wet - 1, 0) * 1.5 + foam * 0.4 + 0.12
+        splashed = tree.remap(above / mark + ragged * 0.7, 0.2, 1.2, 1, 0) * tree.ramp(wet, 0.3, 0.9)
+        splashed = tree.math("MAXIMUM", splashed, tree.ramp(height + ragged * 1.4, 0.7, 1.7, 0.4, 0) * (1 - standing))
+        walled = tree.math("MAXIMUM", steep, standing * tree.ramp(wet, 0.97, 0.99))
+        wet = tree.mix(tree.mix(wet, splashed, walled), tree.ramp(height + ragged * 0.1, 0.3, 0.55, 0.8, 0), outside)
+        seeping = tree.ramp(height + ragged * 0.15, 0.45, 0.8, 0.45, 0) * (1 - standing)
+        damp = tree.math("MAXIMUM", tree.ramp(wet + ragged * 0.12, 0.08, 0.5), seeping)
         exposed = tree.ramp(above, -0.04, 0.0)
         shine = tree.ramp(wet + ragged * 0.15, 0.55, 1.0) * exposed * gloss
     with tree.section("Stranded bubbles"):
-        stranded = foam * (1 - outside) * tree.ramp(steep, 0, 0.1, 1, 0) * exposed * tree.ramp(above, 0.9, 1.3, 1, 0)
+        stranded = foam * (1 - outside) * tree.ramp(walled, 0, 0.1, 1, 0) * exposed * tree.ramp(above, 0.9, 1.3, 1, 0)
         lace = tree.use(foam_group(), place * FLAT * (2 / scale), place / scale, tree.math("MINIMUM", stranded, 0.45))
     with tree.section("Shading"):
         # Under water the ground pales again, as sand does when no air lies over it.
         dark = damp * darkening * tree.ramp(above, -0.7, 0.0, 0.45, 1.0)
         shader = tree.mix(
-            shader, tree.node("ShaderNodeBsdfDiffuse", tree.mix((0.06, 0.03, 0.006), (0.02, 0.022, 0.026), steep)), dark
+            shader,
+            tree.node(
+                "ShaderNodeBsdfDiffuse",
+                tree.mix((0.06, 0.03, 0.006), (0.02, 0.022, 0.026), tree.math("MAXIMUM", steep, standing)),
+            ),
+            dark,
         )
-        facets = (tree.noise(place, 3.5 / scale, 2.0, 0.7)["Color"] - 0.5) * (steep * 2.2)
+        facets = (tree.noise(place, 3.5 / scale, 2.0, 0.7)["Color"] - 0.5) * (steep * tree.mix(2.2, 0.3, standing))
         normal = tree.math("NORMALIZE", tree.node("ShaderNodeNewGeometry")["Normal"] + facets)
         roughness = tree.mix(tree.remap(wet, 0.6, 1.0, 0.22, 0.05), 0.25, steep)
         film = tree.node("ShaderNodeBsdfAnisotropic", 1.0, roughness, Normal=normal)
         shader = tree.mix(shader, film, tree.node("ShaderNodeFresnel", 1.333) * shine * (1 - 0.8 * steep))
         shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.85, 0.85, 0.82)), lace)
+    with tree.section("Passes"):
+        for name, value in (("wetness", damp), ("foam", lace)):
+            tree.add("ShaderNodeOutputAOV", Value=value, aov_name=name)
     tree.finish(Shader=shader)
 
 
@@ -146,7 +170,7 @@ def wet_nodes(material: Any, group: Any) -> list[Any]:
     return [node for node in nodes if node.type == "GROUP" and node.node_tree == group]
 
 
-def add_wet_ground(material: Any, group: Any) -> None:
+def add_wet_ground(material: Any, group: Any, standing: bool = False) -> None:
     """Slip the group in before each output."""
     if not material.node_tree:
         material.use_nodes = True
@@ -156,6 +180,8 @@ def add_wet_ground(material: Any, group: Any) -> None:
     for output in [node for node in tree.nodes if node.type == "OUTPUT_MATERIAL" and node.inputs["Surface"].is_linked]:
         node = tree.nodes.new("ShaderNodeGroup")
         node.node_tree, node.label, node.parent = group, "Wet Ground", output.parent
+        if standing:
+            node.inputs[STANDING].default_value = 1.0
         node.location = output.location.x, output.location.y + 200
         tree.links.new(output.inputs["Surface"].links[0].from_socket, node.inputs["Shader"])
         tree.links.new(node.outputs["Shader"], output.inputs["Surface"])

@@ -16,8 +16,9 @@ HURRIED = "Hurried"  # the Value node that is 1 while a bake plays on its own gr
 SOLID_FROM = 0.25  # the foam that Solid view shows
 SUBDIVISIONS = 2
 RAISED = "white_water"
-MARK = "added_slope"  # the water's material knows the skin by this one's z, since EEVEE allows it few attributes
-PUFFS = (1.7, 0.7, 0.3)  # the sizes of a splash's lumps
+# EEVEE allows the water's material few attributes, so the skin marks this one's z: 1 in a crease, and 2 on a billow.
+MARK = "added_slope"
+PUFFS = (1.6, 0.62, 0.25, 0.1)  # the sizes of the lumps
 CYCLE, TRAVEL = 1.2, 4.0  # the seconds that a billow lasts and the metres that it rolls, at full scale
 
 
@@ -47,7 +48,6 @@ def _skin(tree: Tree, water: Any, scale: Wire, amount: Wire) -> dict[str, Wire]:
         mesh = tree.store(mesh, "heading", flow / (tree.math("LENGTH", flow) + scale * 0.4))
         mesh = tree.store(mesh, "outward", tree.attribute("custom_normal", "FLOAT_VECTOR"))
         mesh = tree.node("GeometryNodeRemoveAttribute", mesh, Name="custom_normal")
-        mesh = tree.store(mesh, MARK, tree.attribute(MARK, "FLOAT_VECTOR") + (0.0, 0.0, 1.0))  # noqa: RUF005
     with tree.section("Finer, unless the camera's mesh is so already"):
         cells = tree.attribute(STEP) / tree.attribute("spacing", "FLOAT_VECTOR").xyz()[0]
         cells, parts = tree.mix(1.0, cells, tree.math("GREATER_THAN", cells, 0)), []
@@ -63,30 +63,28 @@ def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
     """Round lumps with creases between them. Two sets take turns, or the flow would draw them out for ever."""
     with tree.section("Each place keeps its own time"):
         place = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
-        now, total = time["Cycles"] + tree.noise(place, 0.12, 0.0) * 2, tree.vector()
-    with tree.section("A plunging wave's splash is as lumpy as it is tall"):
-        curl = tree.attribute("curl", "FLOAT_VECTOR").xyz()[2]
-        burst: Any = 0.0
-        tall = tree.math("MINIMUM", tree.attribute("depth") / scale, 4) * curl
-        upright = tree.node("GeometryNodeInputPosition") / scale - place
+        now, heading = time["Cycles"] + tree.noise(place, 0.12, 0.0) * 2, tree.attribute("heading", "FLOAT_VECTOR")
+        upright, total, surge = tree.node("GeometryNodeInputPosition") / scale, tree.vector(), tree.vector()
     for label, start in (("First set", 0.0), ("Second set", 0.5)):
         with tree.section(label):
             age = tree.math("FRACT", turn := now + start) - 0.5
             seed = tree.math("FLOORED_MODULO", tree.math("FLOOR", turn), time["Repeat"]) + start
-            rolled = place - tree.attribute("heading", "FLOAT_VECTOR") * (age * TRAVEL) + tree.vector(z=seed * 7 + age)
-            for size, share in ((1.5, 1.7), (0.5, 1.6)):
-                lumps = tree.math("ABSOLUTE", tree.noise(rolled, 1 / size, 1.0)["Color"] - 0.5)
-                total = total + lumps * tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, share, 0)
-            puffs = [tree.noise(rolled + upright, 1 / size, 0.0) for size in PUFFS]
-            puff = sum(
-                tree.math("ABSOLUTE", one - 0.5) * (size / PUFFS[0]) ** 0.6
-                for one, size in zip(puffs, PUFFS, strict=True)
-            )
-            burst = burst + puff * tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, 1, 0)
-    lift = tree.math("MULTIPLY_ADD", total, (0.45, 0.45, 0.62), (-0.17, -0.17, -0.03))
-    outward = tree.math("NORMALIZE", tree.attribute("outward", "FLOAT_VECTOR") + (0.0, 0.0, 0.3))  # noqa: RUF005
-    lift = lift + outward * (burst * tall * 0.42)
-    return {"Lift": lift * tree.attribute(RAISED)}
+            # They are carried along, and tumble down the front.
+            rolled = upright - heading * (age * TRAVEL) + tree.vector(z=seed * 7 + age * 0.6)
+            puffs = [tree.math("ABSOLUTE", tree.noise(rolled, 1 / size, 0.0) - 0.5) for size in PUFFS]
+            heights = [one * (size / PUFFS[0]) ** 0.62 for one, size in zip(puffs, PUFFS, strict=True)]
+            share = tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, 1, 0)
+            total = total + tree.vector(sum(heights[1:], heights[0]), sum(puffs[2:], puffs[1])) * share
+            surge = surge + (tree.noise(rolled, 0.4, 1.0)["Color"] - 0.5) * share
+    with tree.section("Lumpier on a front, and as lumpy as it is tall on a plunging wave's splash"):
+        outward, (lumps, crease, _) = tree.attribute("outward", "FLOAT_VECTOR"), total.xyz()
+        tall = (
+            tree.math("MINIMUM", tree.attribute("depth") / scale, 4) * tree.attribute("curl", "FLOAT_VECTOR").xyz()[2]
+        )
+        front = tree.remap(outward.xyz()[2], 1.0, 0.85, 0.45, 0.85) + tall * 0.42
+        lift = tree.math("NORMALIZE", outward + heading * 0.35) * (lumps * front) + surge * (1.3, 1.3, 0.0)
+        lift = lift + tree.vector(z=tree.math("MAXIMUM", surge.xyz()[2] + 0.05, 0) * 0.9)
+    return {"Lift": lift * tree.attribute(RAISED), "Fullness": tree.ramp(crease, 0.12, 0.42)}
 
 
 @shared("Swashline Solid Foam")
@@ -121,11 +119,15 @@ def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
         playing = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1), tree.value("Curl Amount", 1)
         pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * playing[1]
     with tree.section("Billows"):
-        lift = tree.part("Billows", _billows, scale, tree.part("Billow Time", _time, cycle, repeat)) * height
-        skin = tree.part("Thick Foam", _skin, water, scale, amount)
-        skin = tree.node("GeometryNodeSetPosition", skin, Offset=(lift + (0.0, 0.0, 0.004)) * scale * (1 - under))  # noqa: RUF005
+        billows = tree.part("Billows", _billows, scale, tree.part("Billow Time", _time, cycle, repeat))
+        skin = tree.capture(
+            tree.part("Thick Foam", _skin, water, scale, amount), Lift=billows, Fullness=billows["Fullness"]
+        )
+        lift, fullness = skin["Lift"] * height + (0.0, 0.0, 0.004), skin["Fullness"]
+        skin = tree.store(skin, MARK, tree.attribute(MARK, "FLOAT_VECTOR") + tree.vector(z=fullness + 1))
+        skin = tree.node("GeometryNodeSetPosition", skin, Offset=lift * scale * (1 - under))
     with tree.section("Water in the air"):
-        strength = tree.attribute(RAISED) * tree.math("MINIMUM", height, 2)
+        strength = tree.attribute(RAISED) * tree.math("MINIMUM", height, 2) * (fullness * 0.8 + 0.2)
         grain = tree.use(grains_group(), skin, scale, strength, cycle, repeat, under, pace, name="Grains")
         thrown = tree.use(
             own_group(CURL_SPRAY, build_curl_spray), *playing, amount, tree.value("Mist", 1), name=CURL_SPRAY

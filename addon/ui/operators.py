@@ -13,6 +13,7 @@ from ..authoring.enlist import enlist, enlist_markers
 from ..authoring.height_map import terrain_from_image
 from ..datablocks import floats, water_object, wet_ground
 from ..datablocks.migrations import decline, offered_groups, upgrade_file
+from ..nodes.look import AOVS
 from ..reading.animation import may_move
 from ..reading.cast import MARKERS, is_solid
 from ..reading.placement import layout_of, metres_per_unit
@@ -171,7 +172,7 @@ class EditWaves(WaterAction, bpy.types.Operator):
 
 
 class WetGround(WaterAction, bpy.types.Operator):
-    """Darken the terrain's materials where the water has been, or take that back"""
+    """Darken the materials of the terrain, the obstacles and the floats where the water has been, or take that back"""
 
     bl_idname, bl_label = "swashline.wet_ground", "Wet Ground"
     remove: BoolProperty(options={"SKIP_SAVE"})
@@ -180,15 +181,29 @@ class WetGround(WaterAction, bpy.types.Operator):
         water = water_in(context)
         if self.remove:
             wet_ground.remove(water)
-        elif materials := wet_ground.terrain_materials(water):
+        elif materials := wet_ground.wettable_materials(water):
             layout = (
                 water_object.baked_layout(water) if water.swashline.bake.frames else layout_of(water, context.scene)
             )
+            wet_ground.refresh(water, layout)  # an older group lacks an input
             wet_ground.add(water, materials)
             wet_ground.refresh(water, layout)
             playback.show_now(water, context.scene, again=True)
         else:
             raise InputError("The terrain has no material that this file can change. Give it one first.")
+
+
+class AddPasses(WaterAction, bpy.types.Operator):
+    """Add foam, white water, wetness and water depth to the view layer's shader AOVs, for compositing"""
+
+    bl_idname, bl_label = "swashline.add_passes", "Add Passes"
+
+    def act(self, context: Any) -> None:
+        passes = context.view_layer.aovs
+        for name in AOVS:
+            if name not in passes:
+                added = passes.add()
+                added.name, added.type = name, "VALUE"
 
 
 class ApplyPreset(WaterAction, bpy.types.Operator):
@@ -255,6 +270,7 @@ CLASSES = (
     RemoveBody,
     EditWaves,
     WetGround,
+    AddPasses,
     ApplyPreset,
     SavePreset,
     Mend,

@@ -12,6 +12,7 @@ from ...sim.core.errors import USER_ERRORS
 from ...sim.core.versions import MODEL
 from ...sim.playback.memory import memory_needed
 from ..authoring import presets, render_checks
+from ..datablocks import wet_ground
 from ..datablocks.migrations import offered_groups
 from ..reading.placement import frame_range, layout_of
 from ..runtime import bakes, precompile
@@ -188,8 +189,11 @@ class LookPanel(Section, bpy.types.Panel):
         for socket in presets.look_inputs(water):
             column.prop(socket, "default_value", text=socket.name)
         draw_settings(layout, settings, table.LOOK)
-        wet = bool(settings.wet_group)
-        layout.operator("swashline.wet_ground", text="Remove Wet Ground" if wet else "Add Wet Ground").remove = wet
+        if not settings.wet_group or wet_ground.has_dry_materials(water):
+            layout.operator("swashline.wet_ground", text="Add Wet Ground")
+        if settings.wet_group:
+            layout.operator("swashline.wet_ground", text="Remove Wet Ground").remove = True
+        layout.operator("swashline.add_passes")
 
 
 class FoamPanel(Section, bpy.types.Panel):
