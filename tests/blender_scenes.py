@@ -55,6 +55,17 @@ def attribute(item, name="position", frame=None):
     return values
 
 
+def drops_of(item, frame):
+    """The places and velocities of its points."""
+    bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
+    geometry = item.evaluated_get(bpy.context.evaluated_depsgraph_get()).evaluated_geometry()
+    found = [geometry.pointcloud.attributes[name].data for name in ("position", "velocity")]
+    values = np.empty((2, len(found[0]), 3), np.float32)
+    for data, into in zip(found, values, strict=True):
+        data.foreach_get("vector", into.ravel())
+    return values
+
+
 def as_in_a_render(scene, water, folder):
     """The vertices and faces that an exporter finds in a render's graph."""
     found = []

@@ -28,7 +28,7 @@ RELEASED = {
     "spray_particles spray_amount spray_size viewport_detail render_detail under_water cache_dir loop loop_frames "
     "bake_offset bake_speed obstacles version",
     "body": "role rate speed dye wave_scale density ballast drag damping motion line",
-    "attributes": "position custom_normal velocity depth jacobian foam tracer rest spacing drift clock",
+    "attributes": "position custom_normal velocity depth jacobian foam tracer rest spacing drift slip clock",
 }
 
 

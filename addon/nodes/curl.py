@@ -15,7 +15,7 @@ from .tracing import traced
 _curled = traced(curled, "Swashline Curled Vertex", "GeometryNodeTree")
 _thrown = traced(thrown, "Swashline Thrown Drop", "GeometryNodeTree")
 STRINGS_A_NODE, FINEST = 9000, 0.005  # at most, which is where a pixel covers so much of a wave's height
-PUFFS_A_NODE, MIST_DENSITY = 60, 0.3  # over a wave's height
+PUFFS_A_NODE, MIST_DENSITY = 60, 0.17  # over a wave's height
 
 
 class FrontImage(NamedTuple):
@@ -98,7 +98,7 @@ def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSeque
         flying, found, (radius, torn, height) = scattered(tree.value("Puffs", PUFFS_A_NODE), True)
         flying = tree.node("GeometryNodeSetPosition", flying, Position=found["Place"])
         density = foam_amount * mist_amount * (MIST_DENSITY / nodes.size)
-        fog = mist(tree, flying, radius * torn * 3, density, 0.15 * nodes.size)
+        fog = mist(tree, flying, tree.math("MINIMUM", radius, 0.25) * torn * 7, density, 0.15 * nodes.size)
     tree.finish(Drops=drops, Mist=fog)
 
 

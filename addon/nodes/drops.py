@@ -125,18 +125,12 @@ def strings(
 
 def _mist_material(name: str) -> Any:
     material, tree = new_material(name)
-    with tree.section("Small drops scatter light forwards, and many bounces spread it evenly"):
-        density = tree.attribute("density")
-        lobes = [
-            tree.node("ShaderNodeVolumeScatter", 1.0, density * share, Anisotropy=way)
-            for share, way in ((0.5, 0.87), (1.5, -0.1))
-        ]
-    with tree.section("Only one bounce is traced. So it hides less than it scatters, or it would look like smoke"):
-        gain = tree.node("ShaderNodeVolumeAbsorption", 2.0, density)
-        tree.add(
-            "ShaderNodeOutputMaterial",
-            Volume=tree.node("ShaderNodeAddShader", tree.node("ShaderNodeAddShader", *lobes), gain),
-        )
+    density = tree.attribute("density")
+    with tree.section("Small drops scatter light forwards"):
+        first = tree.node("ShaderNodeVolumeScatter", 1.0, density * 0.5, Anisotropy=0.87)
+    with tree.section("Later bounces spread it evenly. They are not traced, so they must hide less than they scatter"):
+        later = tree.node("ShaderNodeVolumeCoefficients", density * -1.1, density * 1.6, -0.1)
+    tree.add("ShaderNodeOutputMaterial", Volume=tree.node("ShaderNodeAddShader", first, later))
     tree.finish()
     return material
 

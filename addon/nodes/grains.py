@@ -10,12 +10,15 @@ from .drops import STRING_AREA, copies, luck_of, pixel_at, strings
 from .shared import shared
 
 LEAPS = 2  # in the life of a billow
-COVER = 0.7  # the share of thick foam that they would hide, seen from above
+COVER = 0.6  # the share of thick foam that they would hide, seen from above
 LARGEST = 0.03  # metres. Further off, they thin out
+CARRIED = 0.7  # of the water's speed
 MOST = 40  # from one face
 
 
-def _from_faces(tree: Tree, skin: Wire, scale: Wire, strength: Wire) -> tuple[Wire, dict[str, Wire]]:
+def _from_faces(
+    tree: Tree, skin: Wire, scale: Wire, strength: Wire, fullness: Wire, tumbling: Wire
+) -> tuple[Wire, dict[str, Wire]]:
     with tree.section("As many as the camera can tell apart"):
         skin = tree.node(
             "GeometryNodeStoreNamedAttribute",
@@ -37,15 +40,16 @@ def _from_faces(tree: Tree, skin: Wire, scale: Wire, strength: Wire) -> tuple[Wi
             "MINIMUM", area * tree.ramp(strength, 0.05, 0.7) * (COVER / STRING_AREA) / (pixel * pixel), MOST
         )
         # Faces that are due less than one draw lots, or a long coast would have millions.
-        count = tree.math("FLOOR", wanted + luck_of(tree, key, -1).xyz()[0])
+        count = wanted - luck_of(tree, key, -1).xyz()[0]
         chosen = tree.node("GeometryNodeSeparateGeometry", points, tree.math("GREATER_THAN", count, 0))
         rising = tree.math("DOT_PRODUCT", flow, normal) / tree.math("MAXIMUM", normal.xyz()[2], 0.5)
     with tree.section("Each knows its face"):
+        radius = tree.math("MINIMUM", pixel, scale * LARGEST) * (fullness * 0.6 + 0.4)
         return copies(
             tree, chosen, count, place,
-            Key=key, Rest=rest, Flow=flow * FLAT + tree.vector(z=rising), Outward=normal,
-            Sizes=tree.vector(tree.math("SQRT", area), tree.math("MINIMUM", pixel, scale * LARGEST), strength),
-            Water=tree.vector(tree.attribute("depth"), tree.attribute("clock")),
+            Key=key, Rest=rest, Flow=flow * FLAT * CARRIED, Heave=tumbling + tree.vector(z=rising), Outward=normal,
+            Sizes=tree.vector(tree.math("SQRT", area), radius, strength),
+            Water=tree.vector(tree.attribute("depth"), tree.attribute("clock"), wanted), Due=count,
         )  # fmt: skip
 
 
@@ -53,11 +57,13 @@ def _from_faces(tree: Tree, skin: Wire, scale: Wire, strength: Wire) -> tuple[Wi
 def grains_group(name: str) -> Any:
     tree = Tree.group(name, "GeometryNodeTree")
     skin, scale, strength = tree.input("Skin", "Geometry"), tree.input("Scale"), tree.input("Strength")
+    fullness = tree.input("Fullness", tip="0 in a crease between billows")
+    tumbling = tree.input("Tumbling", "Vector", tip="The velocity of the billows themselves")
     cycle, repeat = tree.input("Cycle"), tree.input("Cycles to Repeat")
     under = tree.input("Under Water", tip="1 for bubbles instead")
     pace = tree.input("Pace", tip="The simulated seconds in one of the scene's")
-    points, own = _from_faces(tree, skin, scale, strength)
-    (width, radius, strength), (depth, clock, _) = own["Sizes"].xyz(), own["Water"].xyz()
+    points, own = _from_faces(tree, skin, scale, strength, fullness, tumbling)
+    (width, radius, strength), (depth, clock, wanted) = own["Sizes"].xyz(), own["Water"].xyz()
     with tree.section("Somewhere on it"):
         luck = luck_of(tree, own["Key"], own["Number"])
         aside = (luck - 0.5) * width * 1.3
@@ -78,14 +84,15 @@ def grains_group(name: str) -> Any:
             own["Outward"] * 0.7 + tree.node("ShaderNodeVectorRotate", tufts * FLAT, Angle=2.0) * 2.5 + (0.0, 0.0, 0.5)
         )
         leap = way * (reach * tree.mix(tall, tree.math("MINIMUM", depth, scale * 3) * -0.9, under))
-        carried = own["Flow"] * FLAT * 0.5 * ((age - 0.5) * seconds / pace)
+        carried = own["Flow"] * ((age - 0.5) * seconds / pace)
         place = tree.node("GeometryNodeInputPosition") + aside + carried + leap * (age * (1 - age) * 4)
-        velocity = own["Flow"] * (0.5, 0.5, 1.0) + leap * ((1 - age * 2) * 4 * pace / seconds)
+        velocity = own["Flow"] + own["Heave"] + leap * ((1 - age * 2) * 4 * pace / seconds)
         radius = (
             radius
             * tree.math("SQRT", tree.ramp(tree.math("ABSOLUTE", age - 0.5), 0.35, 0.5, 1, 0))
             * (chance.xyz()[2] * 0.7 + 0.65)
         )
+        radius = radius * tree.remap(own["Due"] - own["Number"], 0, wanted * 0.3)  # so that none pops up
         torn = tree.math("MAXIMUM", tree.ramp(age * reach, 0.0, 0.6, 0.12, 1), under)
     return tree.finish(
         Grains=strings(tree, points, place, velocity, way * reach + (luck - 0.5) * 0.5, radius, torn, chance)

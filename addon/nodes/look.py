@@ -10,7 +10,7 @@ from .white_water import MARK, THICK
 
 IOR = 1.333
 GLASSY = 0.09  # the least roughness
-GLOW = 0.6  # of thick foam that is lit from behind
+GLOW = 0.7  # of thick foam that is lit from behind
 AOVS = ("foam", "white_water", "wetness", "water_depth")
 Outputs = dict[str, Wire]
 
@@ -90,7 +90,9 @@ def _ripples(tree: Tree, given: Wire, at: Wire) -> Outputs:
 def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
     with tree.section("How much"):
         age = tree.math("MAXIMUM", at["Foam"], given["Far Whitecaps"])
-        age = age * (1 + at["Streaks"].xyz()[0] * tree.ramp(age, 0.6, 0.95, 4.0, 0.0))
+        age = age * (
+            1 + at["Streaks"].xyz()[0] * tree.ramp(age, 0.6, 0.95, 4.0, tree.ramp(at["Depth"], 0.3, 1.2, 3.0, 0.0))
+        )
         age = tree.node("ShaderNodeClamp", age * given["Foam Amount"])
     with tree.section("Pattern"):
         place, grain, slip = (at[name] / given["Foam Scale"] for name in ("Pattern", "Tumbling", "Slip"))
@@ -199,9 +201,9 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
     )
     with tree.section("Light passes straight to the bed"):
         ray = tree.node("ShaderNodeLightPath")
-        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (
-            1 - foam["Cover"] * tree.mix(0.4, 0.3, at["Raised"])
-        )
+        # Thick foam has its raised skin and its grains to cast a shadow.
+        shadow = foam["Cover"] * tree.mix(tree.ramp(foam["Freshness"], THICK, 0.9, 0.55, 0.1), 0.22, at["Raised"])
+        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (1 - shadow)
         # What lights the underside of a lip or a hull has been to the bed and back.
         path = tree.math("MAXIMUM", at["Depth"], 0) * (1 - tree.node("ShaderNodeNewGeometry")["Backfacing"])
         passing = passing * tree.math(

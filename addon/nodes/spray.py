@@ -13,7 +13,7 @@ from .playback import BakedSequence, assembled, bake_time, texels, unsound, warn
 AREA = 0.022  # the square metres that the largest particle hides
 THINNEST, THICKEST = 0.0045, 0.05  # strings
 MOST_STRINGS = 14
-MIST_DENSITY = 0.05  # a metre
+MIST_DENSITY = 0.028  # a metre
 
 
 class Particles(NamedTuple):

@@ -20,6 +20,7 @@ RAISED = "white_water"
 MARK = "added_slope"
 PUFFS = (1.6, 0.62, 0.25, 0.1)  # the sizes of the lumps
 CYCLE, TRAVEL = 1.2, 4.0  # the seconds that a billow lasts and the metres that it rolls, at full scale
+SOON = 0.02  # of a cycle: the step over which the billows' own motion is found
 
 
 def cycle_numbers(scale: float, loop: float) -> dict[str, float]:
@@ -59,16 +60,19 @@ def _skin(tree: Tree, water: Any, scale: Wire, amount: Wire) -> dict[str, Wire]:
         return {"Skin": tree.join(*parts, tree.node("GeometryNodeSubdivideMesh", mesh, SUBDIVISIONS))}
 
 
-def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
+@shared("Swashline Billows")
+def _billows(name: str) -> Any:
     """Round lumps with creases between them. Two sets take turns, or the flow would draw them out for ever."""
+    tree = Tree.group(name, "GeometryNodeTree")
+    scale, cycles, repeat = tree.input("Scene Scale"), tree.input("Cycles"), tree.input("Repeat")
     with tree.section("Each place keeps its own time"):
         place = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
-        now, heading = time["Cycles"] + tree.noise(place, 0.12, 0.0) * 2, tree.attribute("heading", "FLOAT_VECTOR")
+        now, heading = cycles + tree.noise(place, 0.12, 0.0) * 2, tree.attribute("heading", "FLOAT_VECTOR")
         upright, total, surge = tree.node("GeometryNodeInputPosition") / scale, tree.vector(), tree.vector()
     for label, start in (("First set", 0.0), ("Second set", 0.5)):
         with tree.section(label):
             age = tree.math("FRACT", turn := now + start) - 0.5
-            seed = tree.math("FLOORED_MODULO", tree.math("FLOOR", turn), time["Repeat"]) + start
+            seed = tree.math("FLOORED_MODULO", tree.math("FLOOR", turn), repeat) + start
             # They are carried along, and tumble down the front.
             rolled = upright - heading * (age * TRAVEL) + tree.vector(z=seed * 7 + age * 0.6)
             puffs = [tree.math("ABSOLUTE", tree.noise(rolled, 1 / size, 0.0) - 0.5) for size in PUFFS]
@@ -84,7 +88,7 @@ def _billows(tree: Tree, scale: Wire, time: Wire) -> dict[str, Wire]:
         front = tree.remap(outward.xyz()[2], 1.0, 0.85, 0.45, 0.85) + tall * 0.42
         lift = tree.math("NORMALIZE", outward + heading * 0.35) * (lumps * front) + surge * (1.3, 1.3, 0.0)
         lift = lift + tree.vector(z=tree.math("MAXIMUM", surge.xyz()[2] + 0.05, 0) * 0.9)
-    return {"Lift": lift * tree.attribute(RAISED), "Fullness": tree.ramp(crease, 0.12, 0.42)}
+    return tree.finish(Lift=lift * tree.attribute(RAISED), Fullness=tree.ramp(crease, 0.12, 0.42))
 
 
 @shared("Swashline Solid Foam")
@@ -104,10 +108,6 @@ def _solid_foam(name: str) -> Any:
     return tree.finish(Sheet=sheet)
 
 
-def _time(tree: Tree, cycle: Wire, repeat: Wire) -> dict[str, Wire]:
-    return {"Cycles": tree.attribute("clock") / cycle, "Repeat": repeat + 0}
-
-
 def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
     """`set_numbers` fills in the named Value nodes."""
     tree = Tree(group)
@@ -119,16 +119,21 @@ def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
         playing = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1), tree.value("Curl Amount", 1)
         pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * playing[1]
     with tree.section("Billows"):
-        billows = tree.part("Billows", _billows, scale, tree.part("Billow Time", _time, cycle, repeat))
-        skin = tree.capture(
-            tree.part("Thick Foam", _skin, water, scale, amount), Lift=billows, Fullness=billows["Fullness"]
+        now, soon = (tree.use(_billows(), scale, tree.attribute("clock") / cycle + lead, repeat) for lead in (0, SOON))
+        skin = tree.part("Thick Foam", _skin, water, scale, amount)
+        skin = tree.capture(skin, Lift=now, Fullness=now["Fullness"], Change=soon - now)
+        size, fullness = height * scale * (1 - under), skin["Fullness"]
+        lift, tumbling = (
+            skin["Lift"] * size + tree.vector(z=scale * 0.004),
+            skin["Change"] * (size * pace / (cycle * SOON)),
         )
-        lift, fullness = skin["Lift"] * height + (0.0, 0.0, 0.004), skin["Fullness"]
         skin = tree.store(skin, MARK, tree.attribute(MARK, "FLOAT_VECTOR") + tree.vector(z=fullness + 1))
-        skin = tree.node("GeometryNodeSetPosition", skin, Offset=lift * scale * (1 - under))
+        skin = tree.node("GeometryNodeSetPosition", skin, Offset=lift)
     with tree.section("Water in the air"):
-        strength = tree.attribute(RAISED) * tree.math("MINIMUM", height, 2) * (fullness * 0.8 + 0.2)
-        grain = tree.use(grains_group(), skin, scale, strength, cycle, repeat, under, pace, name="Grains")
+        strength = tree.attribute(RAISED) * tree.math("MINIMUM", height, 2)
+        grain = tree.use(
+            grains_group(), skin, scale, strength, fullness, tumbling, cycle, repeat, under, pace, name="Grains"
+        )
         thrown = tree.use(
             own_group(CURL_SPRAY, build_curl_spray), *playing, amount, tree.value("Mist", 1), name=CURL_SPRAY
         )

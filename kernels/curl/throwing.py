@@ -43,22 +43,37 @@ def thrown(profiles: Field, tile: Field, front: Front, style: Style, x: float, y
     # Neighbours leave together, in tufts and plumes.
     gust = tile_at(tile, tiles * (x + 0.7 * y), tiles * (y - 0.7 * x))
     vigour, splash = ramp(gust.height + 0.6 * gust.cross, -1.5, 2.0), ramp(born, LANDS_AT - 0.25, LANDS_AT - 0.05)
+    fine = tile_at(tile, 7.0 * tiles * (x - 0.4 * y), 7.0 * tiles * (y + 0.4 * x))
+    finger = ramp(fine.height + 0.5 * gust.cross_lead, -0.5, 1.5)
     lightness = (1.0 - luck.size) * (1.0 - splash)
     lift = luck.upward * sqrt(luck.upward)
-    u = mix(forward * (1.05 - 0.55 * lightness * lift), 1.45 + 0.7 * luck.forward + 0.16 * gust.lead, splash)
-    w = mix(
-        min(upward, 0.0) + (0.2 + 0.7 * vigour) * lightness * lift,
-        (0.95 + 0.95 * vigour) * (0.62 + 0.38 * sqrt(luck.upward)),
+    u = mix(
+        forward * (1.0 + 0.22 * finger * luck.forward - 0.7 * lightness * lift),
+        1.6 + 0.35 * luck.forward + 0.16 * gust.lead + 0.08 * fine.lead,
         splash,
     )
-    aside, falling = (luck.sideways - 0.5) * mix(0.1, 0.3, splash) + 0.08 * gust.cross_lead, 1.0 - 0.5 * lightness
+    w = mix(
+        min(upward, 0.0) + (0.2 + 0.7 * vigour) * lightness * lift,
+        (0.75 + 0.9 * vigour + 0.45 * finger) * (0.62 + 0.38 * sqrt(luck.upward)),
+        splash,
+    )
+    aside, falling = (luck.sideways - 0.5) * mix(0.05, 0.16, splash) + 0.08 * gust.cross_lead, 1.0 - 0.5 * lightness
     ahead = TIP + shift + u * flown + (luck.forward - 0.5) * 0.06
     up = rise + flown * (w - 0.5 * falling * flown) + (luck.sideways - 0.5) * 0.05
     alive = (
-        ramp(flown, 0.0, 0.05) * (1.0 - ramp(flown, mix(0.5, 2.0, splash), mix(1.3, 2.7, splash))) * ramp(up, -0.1, 0.0)
+        ramp(flown, 0.0, 0.05)
+        * (1.0 - ramp(flown, mix(0.5, 2.0, splash), mix(1.3 + lightness, 2.7, splash)))
+        * ramp(up, -0.1, 0.0)
     )
     alive *= ramp(born, -0.7, 0.1) * (1.0 - ramp(born, LANDS_AT + 1.0, LANDS_AT + 2.2))
-    radius = mix(0.4, 0.9, splash) * (0.7 + 0.6 * luck.size) * alive * front.weight * plunging(front, style.curl)
+    radius = (
+        mix(0.5, 0.8, splash)
+        * (0.35 + 0.85 * finger)
+        * (0.7 + 0.6 * luck.size)
+        * alive
+        * front.weight
+        * plunging(front, style.curl)
+    )
     east, north, height, pace = front.east, front.north, front.height, sqrt(style.gravity * front.height)
     return Drop(
         x + height * (ahead * east - aside * flown * north),

@@ -42,8 +42,8 @@ BURST_BLOW = constant(0.7), constant(1.9)  # surf speeds
 CREST_STRENGTH = constant(0.08)  # a burst's is 1
 # A drop's first speed, over the water's.
 CREST_LIFT, CREST_FORWARD = constant(0.8), constant(1.8)
-BURST_LIFT, BURST_FORWARD, BURST_REBOUND = constant(1.7), constant(0.3), constant(0.08)
-FASTEST_THROW = constant(6.0)  # surf speeds
+BURST_LIFT, BURST_FORWARD, BURST_REBOUND = constant(2.8), constant(0.3), constant(0.05)
+FASTEST_THROW = constant(7.5)  # surf speeds
 SPLASH_FOAM, MOST_SPLASH_FOAM = constant(0.06), constant(0.75)  # where a drop lands
 SPLASH_WETNESS = constant(0.3)
 BOUNCE, CLIMB = constant(0.15), constant(0.35)  # of the speed at which a drop hits a wall
@@ -241,7 +241,7 @@ def thrown(f: DropArrays, p: SprayParams, column: float, row: float) -> Drop:
     other, third, across, along = scramble(luck), scramble(luck + 0.31), p.plume * x, p.plume * y
     broad, fine = perlin(0.3 * across + p.churn, 0.3 * along), perlin(across, along + 2.0 * p.churn)
     ridge = max(1.0 - 3.0 * abs(fine), 0.0)
-    lift = gather(f.throw_z, i, j) * (0.7 + 0.5 * broad + 0.4 * ridge * ridge) * (0.35 + 0.65 * sqrt(luck))
+    lift = gather(f.throw_z, i, j) * (0.7 + 0.5 * broad + 0.4 * ridge * ridge) * (0.3 + 0.7 * sqrt(luck))
     u = gather(f.throw_x, i, j) + lift * (0.45 * perlin(0.5 * along - p.churn, 0.5 * across) + 0.08 * (other - 0.5))
     v = gather(f.throw_y, i, j) + lift * (
         0.45 * perlin(0.5 * across + 7.3, 0.5 * along - p.churn) + 0.08 * (third - 0.5)
@@ -249,7 +249,7 @@ def thrown(f: DropArrays, p: SprayParams, column: float, row: float) -> Drop:
     early, big = scramble(third) * p.dt, scramble(other + third)
     # Mist is torn off higher up, since the air stops it at once.
     misty = scramble(big + 0.53) < MIST_SHARE
-    z = gather(f.surface, i, j) + lift * where(misty, 0.35 * other * lift / p.gravity, early)
+    z = gather(f.surface, i, j) + lift * where(misty, 0.45 * other * lift / p.gravity, early)
     size = where(misty, MIST + MIST * other, mix(SMALLEST_DROP, 1.0, big * big * (1.0 - 0.5 * luck)))
     return Drop(x, y, z, u, v, lift, size, varying(0.0))
 

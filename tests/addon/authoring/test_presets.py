@@ -16,7 +16,7 @@ def test_presets_apply_and_save(scene):
     water = add_water()
     for name in presets.BUILT_IN:
         bpy.ops.swashline.apply_preset(name=name)
-        assert read_scene(water, scene).setup.drops == 300_000 * (name == "Rocky Storm")
+        assert read_scene(water, scene).setup.drops == 40_000
     water.swashline.wave_height = 0.77
     bpy.ops.swashline.save_preset(name="../mine: 波")
     bpy.ops.swashline.apply_preset(name="Calm Lagoon")

@@ -1,12 +1,23 @@
 import bpy
 import numpy as np
 import pytest
-from blender_scenes import add_water, as_in_a_render, attribute, in_plain_blender, linked_object, rail, save, select
+from blender_scenes import (
+    add_water,
+    as_in_a_render,
+    attribute,
+    drops_of,
+    in_plain_blender,
+    linked_object,
+    rail,
+    save,
+    select,
+)
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 from swashline.addon import sample_water
 from swashline.addon.authoring import demo
+from swashline.addon.datablocks.water_object import modifier_tree
 from swashline.addon.reading.read_scene import read_scene
 from swashline.addon.reading.render_graph import unnoticed
 from swashline.addon.runtime import playback
@@ -80,21 +91,13 @@ def test_no_curl_gives_the_plain_surface_and_needs_no_new_simulation(scene, barr
 
 def test_spray_leaves_the_lip_and_flies_as_its_velocity_says(scene, barrel):
     barrel.swashline.viewport_detail = "DOUBLE"
-
-    def drops(frame):
-        scene.frame_set(int(frame), subframe=frame % 1)
-        skin = barrel.swashline.white_water_object.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        geometry = skin.evaluated_geometry()
-        found = [geometry.pointcloud.attributes[name].data for name in ("position", "velocity")]
-        values = np.empty((2, len(found[0]), 3), np.float32)
-        for data, into in zip(found, values, strict=True):
-            data.foreach_get("vector", into.ravel())
-        return values
-
-    (places, velocity), later = drops(FRAME), drops(FRAME + 0.25)[0]
+    skin = barrel.swashline.white_water_object
+    modifier_tree(skin).nodes["Grains"].inputs["Strength"].links[0].is_muted = True  # leaves only the lip's
+    (places, velocity), later = drops_of(skin, FRAME), drops_of(skin, FRAME + 0.25)[0]
     speed = np.linalg.norm(velocity, axis=1).mean()
     assert 3 < speed < 9
     assert np.median(KDTree(later).query(places + velocity / 96)[0]) < 0.25 * speed / 96
+    assert np.median(KDTree(later).query(places)[0]) > 0.5 * speed / 96  # or any cloud so dense would pass
 
 
 def test_sample_water_finds_the_top_of_a_curling_wave(scene, barrel, tmp_path):

@@ -52,7 +52,11 @@ def test_half_size_attributes_play_on_their_own_vertices(tmp_path):
     water = baked(tmp_path / "a.blend", wave_height=1.2)
     expected = bakes.cache_of(water).read(3)
     kept = np.s_[:-1:2, :-1:2]
-    for name, values in (("tracer", expected.tracer[..., None]), ("drift", expected.drift)):
+    for name, values in (
+        ("tracer", expected.tracer[..., None]),
+        ("drift", expected.drift),
+        ("slip", expected.slip[..., None]),
+    ):
         played = attribute(water, name, 4).reshape(*values.shape[:2], -1)[..., : values.shape[2]]
         assert values.max() > 0.1
         assert played[kept] == pytest.approx(values[kept], abs=1e-6)
