@@ -59,9 +59,10 @@ def foam_group(name: str) -> Any:
         lasting, slope, films = _layers(tree, bent, slip, turn + patches * 6, patches)
     with tree.section("Churned, where it is fresh"):
         fresh, grain = tree.ramp(age, 0.5, 0.95), tree.noise(grain_place + tree.vector(z=time * 0.9), 3.2, 4.5, 0.8)
+        films = tree.mix(films, 0.8, tree.ramp(age, 0.7, 0.9))
         lasting = tree.mix(lasting, lasting * 0.4 + (grain - 0.5) * 1.6, fresh) + (patches - 0.5) * 0.55
     with tree.section("How much is left"):
-        surplus = lasting - tree.remap(tree.math("POWER", age, 0.6), 0, 1, 0.48, -0.22)
+        surplus = lasting - tree.remap(tree.math("POWER", age, 0.6), 0, 1, 0.48, -0.24)
         thickness, there = tree.ramp(surplus, -0.04, 0.3), tree.ramp(age, 0.01, 0.09)
         raft = tree.ramp(surplus, 0.0, 0.018) * tree.remap(thickness, 0, 1, 0.6, 1.0)
         raft = raft * tree.mix(films, tree.ramp(films, 0, 0.33, 0.35, 1), thickness)

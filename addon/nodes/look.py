@@ -108,10 +108,15 @@ def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
         # Thick foam scatters light onwards, so it glows between the eye and the sun.
         onward = tree.math("NORMALIZE", geometry["Incoming"] + geometry["Normal"] * 0.6 + relief)
         through = tree.ramp(age, 0.5, 0.9, 0, GLOW) * tree.mix(0.4, 1.0, at["Raised"])
+        through = through * tree.ramp(at["View"].xyz()[2], 0.1, 0.7, 1, 0.3)
         through = tree.math("MAXIMUM", through, geometry["Backfacing"] * 0.6)
         froth = tree.node(
             "ShaderNodeAddShader",
-            tree.node("ShaderNodeBsdfDiffuse", colour * (1 - geometry["Backfacing"] * 0.6), Normal=normal),
+            tree.node(
+                "ShaderNodeBsdfDiffuse",
+                colour * (1 - tree.math("MAXIMUM", geometry["Backfacing"] * 0.6, through * 0.2)),
+                Normal=normal,
+            ),
             tree.node("ShaderNodeBsdfTranslucent", colour * through, Normal=onward),
         )
     return {"Froth": froth, "Cover": cover, "Freshness": age, "Patches": cover["Patches"], "Relief": cover["Relief"]}

@@ -34,7 +34,7 @@ def _skin(tree: Tree, water: Any, scale: Wire, amount: Wire) -> dict[str, Wire]:
     mesh = tree.node("GeometryNodeObjectInfo", water)["Geometry"]
     with tree.section("How much each vertex is raised"):
         spacing = tree.math("LENGTH", tree.attribute("spacing", "FLOAT_VECTOR") * FLAT) / scale
-        room = tree.ramp(tree.attribute("depth") / scale, 0.01, 0.45) * tree.ramp(spacing, 2.5, 5, 1, 0)
+        room = tree.ramp(tree.attribute("depth") / scale, 0.01, 0.35) * tree.ramp(spacing, 2.5, 5, 1, 0)
         mesh = tree.store(
             mesh, RAISED, tree.ramp(tree.attribute("foam") * tree.math("MINIMUM", amount, 1.2), THICK, 1.0) * room
         )
