@@ -38,7 +38,8 @@ def _lace_group(name: str) -> Any:
 def _layers(tree: Tree, place: Wire, slip: Wire, turn: Wire, patches: Wire) -> tuple[Wire, Wire, Wire]:
     found = [tree.use(_lace_group(), place, slip, turn, *one[:2], label=name) for name, one in LAYERS.items()]
     coarser = (patches["Color"].xyz()[1] - 0.5) * 0.9  # some stretches have large holes, and some small
-    shares = [one[2] + more for one, more in zip(LAYERS.values(), (coarser, 0 - coarser, 0.0), strict=True)]
+    changes: Any = coarser, 0 - coarser, 0.0
+    shares = [one[2] + more for one, more in zip(LAYERS.values(), changes, strict=True)]
     lasting, slope = (
         sum((one[name] * share for one, share in zip(found[1:], shares[1:], strict=True)), found[0][name] * shares[0])
         for name in ("Lasting", "Slope")
