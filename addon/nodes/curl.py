@@ -55,6 +55,7 @@ def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSeque
     tree = Tree(group)
     offset, speed, amount = tree.input("Offset"), tree.input("Speed"), tree.input("Curl")
     foam_amount, mist_amount = tree.input("Foam Amount"), tree.input("Mist Amount")
+    scale = tree.input("Scene Scale")
     if fronts is None:
         tree.finish(Drops=tree.join(), Mist=tree.join())
         return
@@ -90,7 +91,7 @@ def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSeque
         return tree.node("GeometryNodeSeparateGeometry", found, flying), found, found["Sizes"].xyz()
 
     with tree.section("Fewer and larger strings far from the camera"):
-        far = tree.math("MAXIMUM", pixel_at(tree, position, nodes.size) / (FINEST * nodes.size), 1)
+        far = tree.math("MAXIMUM", pixel_at(tree, position, scale) / (FINEST * nodes.size), 1)
         flying, found, (radius, torn, height) = scattered(foam_amount * STRINGS_A_NODE / (far * far), False)
         radius = radius * height * tree.math("MINIMUM", far, 8) * FINEST
         drops = strings(tree, flying, found["Place"], found["Velocity"], found["Velocity"], radius, torn, found["Luck"])
@@ -98,7 +99,13 @@ def build_curl_spray(group: Any, fronts: FrontImage | None, sequence: BakedSeque
         flying, found, (radius, torn, height) = scattered(tree.value("Puffs", PUFFS_A_NODE), True)
         flying = tree.node("GeometryNodeSetPosition", flying, Position=found["Place"])
         density = foam_amount * mist_amount * (MIST_DENSITY / nodes.size)
-        fog = mist(tree, flying, tree.math("MINIMUM", radius, 0.25) * torn * 7, density, 0.15 * nodes.size)
+        fog = mist(
+            tree,
+            flying,
+            tree.math("MINIMUM", radius, 0.25) * torn * tree.ramp(height / scale, 1.3, 2.4, 0, 7),
+            density,
+            0.15 * nodes.size,
+        )
     tree.finish(Drops=drops, Mist=fog)
 
 

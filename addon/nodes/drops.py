@@ -141,6 +141,7 @@ def _mist_group(name: str) -> Any:
     tree = Tree.group(name, "GeometryNodeTree")
     points, radius = tree.input("Points", "Geometry"), tree.input("Radius")
     density, voxel = tree.input("Density"), tree.input("Voxel")
+    points = tree.node("GeometryNodeSeparateGeometry", points, tree.math("GREATER_THAN", radius, voxel * 0.3))
     fog = tree.add("GeometryNodePointsToVolume", points, Density=density, Radius=radius)
     if "Resolution Mode" in fog.inputs:
         fog.inputs["Resolution Mode"].default_value = "Size"

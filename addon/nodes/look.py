@@ -166,6 +166,7 @@ def _caustics(tree: Tree, given: Wire, at: Wire, place: Wire) -> Wire:
         near = tree.math("MAXIMUM", 1.0 - tree.math("ABSOLUTE", swell - 0.5) * 11.0, 0.0)
         lines = tree.math("DOT_PRODUCT", near * near, FLAT) * tree.remap(swell.xyz()[2], 0.3, 0.7, 0.35, 1.15)
         focus = tree.ramp(at["Depth"], 0.05, 0.7) * tree.ramp(at["Depth"], 2, 12, 1, 0.2) * given["Caustics"]
+        focus = focus * tree.ramp(at["Curl"], 0, 0.3, 1, 0)  # or they would show in a back-lit face
         return 1 + (lines * (lines * 0.6 + 0.75) - 0.42) * focus
 
 
@@ -206,9 +207,7 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
     )
     with tree.section("Light passes straight to the bed"):
         ray = tree.node("ShaderNodeLightPath")
-        # Thick foam has its raised skin and its grains to cast a shadow.
-        shadow = foam["Cover"] * tree.mix(tree.ramp(foam["Freshness"], THICK, 0.9, 0.55, 0.1), 0.22, at["Raised"])
-        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"])) * (1 - shadow)
+        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"]))
         # What lights the underside of a lip or a hull has been to the bed and back.
         path = tree.math("MAXIMUM", at["Depth"], 0) * (1 - tree.node("ShaderNodeNewGeometry")["Backfacing"])
         passing = passing * tree.math(
@@ -216,8 +215,17 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
             given["Shallow Color"],
             path * ray["Is Diffuse Ray"] * (1 - ray["Is Shadow Ray"]) / given["Clarity"],
         )
+    with tree.section("Foam's shadow. Its pattern is slow, so it is cast only on sand near the camera"):
+        # Thick foam has its raised skin and its grains to cast one.
+        opacity = tree.mix(tree.ramp(at["Foam"], THICK, 0.9, 0.55, 0.1), 0.2, at["Raised"])
+        sharp = tree.ramp(at["Distance"], 20, 40, 1, 0) * tree.ramp(at["Depth"], 0.6, 1.2, 1, 0)
+        sharp = sharp * ray["Is Shadow Ray"] * (1 - at["Raised"]) * tree.math("GREATER_THAN", at["Foam"], 0.01)
+        smooth = tree.math("MINIMUM", at["Foam"] * given["Foam Amount"], 1)
+        soft, crisp = (
+            tree.node("ShaderNodeBsdfTransparent", passing * (1 - cover * opacity)) for cover in (smooth, foam["Cover"])
+        )
         lighting = tree.math("MAXIMUM", ray["Is Shadow Ray"], ray["Is Diffuse Ray"])
-        surface = tree.mix(surface, tree.node("ShaderNodeBsdfTransparent", passing), lighting)
+        surface = tree.mix(tree.mix(surface, crisp, ray["Is Shadow Ray"]), soft, lighting * (1 - sharp))
     return _alarmed(tree, surface)
 
 

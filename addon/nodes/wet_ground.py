@@ -158,7 +158,10 @@ def build_wet_ground(group: Any, source: Wetness) -> None:
         roughness = tree.mix(tree.remap(wet, 0.6, 1.0, 0.22, 0.05), 0.25, steep)
         film = tree.node("ShaderNodeBsdfAnisotropic", 1.0, roughness, Normal=normal)
         shader = tree.mix(shader, film, tree.node("ShaderNodeFresnel", 1.333) * shine * (1 - 0.8 * steep))
-        shader = tree.mix(shader, tree.node("ShaderNodeBsdfDiffuse", (0.85, 0.85, 0.82)), lace)
+        # Added, and not mixed in, so that Cycles can skip the pattern where there is none.
+        bubbles = tree.node("ShaderNodeBsdfDiffuse", lace * (0.58, 0.62, 0.65))
+        bubbles = tree.node("ShaderNodeMixShader", tree.math("GREATER_THAN", stranded, 0.01), None, bubbles)
+        shader = tree.node("ShaderNodeAddShader", shader, bubbles)
     with tree.section("Passes"):
         for name, value in (("wetness", damp), ("foam", lace)):
             tree.add("ShaderNodeOutputAOV", Value=value, aov_name=name)

@@ -135,7 +135,7 @@ def build_white_water(group: Any, water: Any, fleck_material: Any) -> None:
             grains_group(), skin, scale, strength, fullness, tumbling, cycle, repeat, under, pace, name="Grains"
         )
         thrown = tree.use(
-            own_group(CURL_SPRAY, build_curl_spray), *playing, amount, tree.value("Mist", 1), name=CURL_SPRAY
+            own_group(CURL_SPRAY, build_curl_spray), *playing, amount, tree.value("Mist", 1), scale, name=CURL_SPRAY
         )
         drops = tree.join(grain, tree.store(thrown, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace))
         drops = tree.node("GeometryNodeSetMaterial", drops, Material=fleck_material)

@@ -49,7 +49,7 @@ SPLASH_WETNESS = constant(0.3)
 BOUNCE, CLIMB = constant(0.15), constant(0.35)  # of the speed at which a drop hits a wall
 SMALLEST_DROP, MIST = constant(0.3), constant(1 / 64)  # sizes. Mist hangs in the air
 MOST_TRIES = 12
-MIST_SHARE = constant(0.03)
+MIST_SHARE, MISTY_THROW = constant(0.05), (constant(1.2), constant(5.0))  # the last is twice the height, in metres
 MIST_LIFE = constant(3.0)  # seconds at life size, as all ages are
 
 
@@ -248,7 +248,7 @@ def thrown(f: DropArrays, p: SprayParams, column: float, row: float) -> Drop:
     )
     early, big = scramble(third) * p.dt, scramble(other + third)
     # Mist is torn off higher up, since the air stops it at once.
-    misty = scramble(big + 0.53) < MIST_SHARE
+    misty = scramble(big + 0.53) < MIST_SHARE * onset(lift * lift, MISTY_THROW, p.gravity * p.scale)
     z = gather(f.surface, i, j) + lift * where(misty, 0.45 * other * lift / p.gravity, early)
     size = where(misty, MIST + MIST * other, mix(SMALLEST_DROP, 1.0, big * big * (1.0 - 0.5 * luck)))
     return Drop(x, y, z, u, v, lift, size, varying(0.0))

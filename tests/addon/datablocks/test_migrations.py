@@ -52,7 +52,7 @@ def test_the_first_releases_file_gets_every_current_group_and_white_water(curren
     found = digests()
     del found["Swashline Far Waves"], found["Swashline Added Waves"]  # a tank has none
     assert found.items() <= current.items()
-    assert {"Swashline Depth", "Swashline Ripples", "Swashline Flecks"} <= found.keys()
+    assert {"Swashline Depth", "Swashline Ripples", "Swashline Grains"} <= found.keys()
     assert not offered_groups()
     assert [group.name for group in bpy.data.node_groups if not group.users or "." in group.name] == []
     stage(bpy.context.scene, "EEVEE")
@@ -182,15 +182,15 @@ def test_a_new_water_does_not_take_an_outdated_look(current, tmp_path):
 
 def test_a_later_build_offers_only_what_it_would_build_differently(tmp_path, monkeypatch):
     add_water()
-    for name in ("Swashline Ripples", "Swashline Cells"):
+    for name in ("Swashline Ripples", "Swashline Lace"):
         EDITS["a note"](bpy.data.node_groups[name])
     save(tmp_path / "shot.blend")
     before = digests()
     monkeypatch.setattr(stamps, "this_build", lambda: f"{swashline.__version__}+later")
-    monkeypatch.setattr("swashline.addon.nodes.foam.JITTER", 0.7)
+    monkeypatch.setattr("swashline.addon.nodes.foam.STEEPEST", 50.0)
     monkeypatch.setattr("swashline.addon.nodes.look.IOR", 1.4)
     reopen(tmp_path / "shot.blend")
-    assert [group.name for group in offered_groups()] == ["Swashline Cells"]
+    assert [group.name for group in offered_groups()] == ["Swashline Lace"]
     changed = {name for name, found in digests().items() if found != before[name]}
     assert changed == {"Swashline Cycles Surface", "Swashline EEVEE Surface"}
 
