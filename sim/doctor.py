@@ -3,6 +3,7 @@
 import platform
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ def compile_all(report: Report) -> None:
     for done, kernel in enumerate(KERNELS):
         report(Progress(done, len(KERNELS) + 1, 0.0, device.name))
         device.load(kernel)
-    setup = cove_setup(cell=4.0, warm_up=0.1)
+    setup = replace(cove_setup(cell=4.0, warm_up=0.1), falls="ON")
     Timeline(setup, device).snapshot(0)  # these two run the code that is not in kernels
     plan_for(setup, to_horizon=True).patches(Eye(0, 0, 9, 1, 0, 0, 1, 0), FOR_VIEWPORTS)
     compiled_mark().touch()

@@ -1,4 +1,4 @@
-"""Presets: six kinds of coast, and the artist's own. Their figures are for life size, and follow the water's scale."""
+"""Presets: six kinds of coast, a river, and the artist's own. Their figures are for life size, and follow the water's scale."""
 
 import cmath
 import json
@@ -27,7 +27,7 @@ _USUAL = {
     "wave_height": 1.3, "wave_period": 8.7, "wave_spread": 0.17, "spectrum": "JONSWAP", "sea_type": "SPECTRUM",
     "wind_sea": "AUTO", "wind_height": 0.35, "wind_period": 2.6, "wind_push": 0.0, "choppiness": 1.0, "whitecaps": 1.0,
     "foam_life": 8.0, "stirring": 1.0, "spray": True, "spray_amount": 1.0, "wind_angle": 0.45,
-    "curl": 1.0, "roundness": 1.0,
+    "curl": 1.0, "roundness": 1.0, "friction": 0.02,
 }  # fmt: skip
 BUILT_IN: dict[str, dict[str, Any]] = {
     "Calm Lagoon": {
@@ -91,6 +91,15 @@ BUILT_IN: dict[str, dict[str, Any]] = {
             "Tracer Color": (0.22, 0.16, 0.07, 1),
             "Shallow Color": (0.55, 0.8, 0.66, 1),
             "Deep Color": (0.012, 0.04, 0.042, 1),
+        },
+    },
+    "Mountain River": {
+        "settings": {"wind_sea": "NONE", "whitecaps": 0.0, "foam_life": 3.0, "stirring": 0.0, "friction": 0.04},
+        "look": {
+            "Clarity": 0.9,
+            "Foam Scale": 0.5,
+            "Shallow Color": (0.5, 0.8, 0.7, 1),
+            "Deep Color": (0.008, 0.045, 0.04, 1),
         },
     },
 }

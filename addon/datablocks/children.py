@@ -1,4 +1,4 @@
-"""The objects that a water brings with it: a seabed, spray and white water."""
+"""The objects that a water brings with it: a seabed, spray, white water and falls."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from ..nodes.shore_material import shore_material
 from ..nodes.spray import build_spray
 from ..nodes.wet_ground import add_wet_ground
 from ..nodes.white_water import build_white_water, cycle_numbers
-from ..settings.properties import is_water
+from ..settings.properties import EFFECTS, is_water
 from . import meshes
 from .water_object import MODIFIER, look_of, material_of, modifier_tree, no_shadow_in_eevee, sequence_of
 
@@ -30,7 +30,7 @@ def _child(water: Any, name: str, material: Any) -> Any:
     return child
 
 
-def _effect(water: Any, name: str, material: Any) -> Any:
+def new_effect(water: Any, name: str, material: Any) -> Any:
     child = _child(water, name, material)
     child.modifiers.new(MODIFIER, "NODES").node_group = Tree.group(f"Swashline {name}", "GeometryNodeTree").tree
     return as_effect(child, water)
@@ -70,12 +70,12 @@ def follow_foam_amount(tree: Any, water: Any) -> None:
 def remove_orphans(scene: Any) -> None:
     effects = [item for item in scene.objects if EFFECT in item and not (item.library or item.override_library)]
     present = (water.swashline for water in bpy.data.objects if is_water(water) and water.users_collection)
-    owned = {child for settings in present for child in (settings.spray_object, settings.white_water_object)}
+    owned = {getattr(settings, name) for settings in present for name in EFFECTS}
     for item in set(effects) - owned:
         bpy.data.objects.remove(item)
 
 
-def _drop_child(water: Any, name: str) -> None:
+def drop_child(water: Any, name: str) -> None:
     if child := getattr(water.swashline, name):
         bpy.data.meshes.remove(child.data)
 
@@ -84,7 +84,7 @@ def sync_seabed(water: Any, surroundings: Surroundings | None) -> None:
     """Where the terrain ends, the water needs ground under it, and the land needs more land."""
     settings = water.swashline
     if not (surroundings and surroundings.made_up.any()):
-        _drop_child(water, "seabed")
+        drop_child(water, "seabed")
         return
     if not (settings.seabed and settings.seabed.users_collection):
         settings.seabed = _child(water, "Seabed", shore_material(water, settings.scale))
@@ -103,10 +103,10 @@ def shape_seabed(water: Any, surroundings: Surroundings) -> None:
 def sync_spray(water: Any, drops: int, fps: float) -> None:
     settings = water.swashline
     if not drops:
-        _drop_child(water, "spray_object")
+        drop_child(water, "spray_object")
         return
     if not (settings.spray_object and settings.spray_object.users_collection):
-        settings.spray_object = _effect(water, "Spray", spray_material())
+        settings.spray_object = new_effect(water, "Spray", spray_material())
     spray = settings.spray_object
     meshes.build_drops(spray.data, drop_rows(drops) * ROW)
     build_spray(modifier_tree(spray), material_of(spray), sequence_of(water), drop_rows(drops), fps)
@@ -115,7 +115,7 @@ def sync_spray(water: Any, drops: int, fps: float) -> None:
 def sync_white_water(water: Any, loop: float) -> None:
     settings = water.swashline
     if not (settings.white_water_object and settings.white_water_object.users_collection):
-        settings.white_water_object = _effect(water, "White Water", material_of(water))
+        settings.white_water_object = new_effect(water, "White Water", material_of(water))
         build_white_water(modifier_tree(settings.white_water_object), water, spray_material())
     scale = settings.scale
     set_numbers(modifier_tree(settings.white_water_object), {"Scene Scale": scale} | cycle_numbers(scale, loop))

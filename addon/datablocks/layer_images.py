@@ -1,17 +1,21 @@
-"""The images of a water's fronts and detail regions: its bake's sequences, or images that live frames are put in."""
+"""The images of a water's fronts, falls and detail regions: its bake's sequences, or images for live frames."""
 
 from typing import Any
 
 import bpy
 
 from ...sim.bake.atlas import atlas_shape, fronts_shape, fronts_to_image, to_atlas
-from ...sim.bake.frame_format import DETAIL_LAYERS, FRONTS
+from ...sim.bake.frame_format import DETAIL_LAYERS, FALLS, FRONTS
+from ...sim.bake.sheet_image import HEIGHT, WIDTH_STEP, sheet_to_image
 from ...sim.playback.snapshot import Snapshot
 from ...sim.scene.detail import DetailGrid
 from ...sim.scene.front_grid import FrontGrid, front_grid
+from ...sim.scene.ledges import ledges_of
 from ...sim.scene.setup import Setup
+from ...sim.whitewater.sheet import Sheet
 from ..nodes.curl import FrontImage
 from ..nodes.details import DetailImage
+from ..nodes.falls import FallGrid, FallImage
 
 GRID = "swashline_grid"  # kept on the image, so that nodes can be built with no job at hand
 
@@ -44,6 +48,11 @@ def fronts_of(water: Any) -> FrontImage | None:
     return image and FrontImage(image, FrontGrid(**image[GRID]))
 
 
+def falls_of(water: Any) -> FallImage | None:
+    image = _images(water).get(FALLS)
+    return image and FallImage(image, FallGrid(**image[GRID]).cell)
+
+
 def fit(water: Any, setup: Setup) -> None:
     settings, baked = water.swashline, water.swashline.bake.frames
     wanted: dict[str, Any] = {
@@ -52,6 +61,8 @@ def fit(water: Any, setup: Setup) -> None:
     }
     if nodes := front_grid(setup):
         wanted[FRONTS] = nodes, fronts_shape(nodes)
+    if ledges_of(setup):
+        wanted[FALLS] = FallGrid(setup.seabed.layout.cell), (HEIGHT, WIDTH_STEP)
     found = {layer: image[GRID].to_dict() for layer, image in _images(water).items()}
     if baked or found != {layer: grid._asdict() for layer, (grid, _) in wanted.items()}:
         bpy.data.batch_remove([slot.image for slot in settings.live_images if slot.image])
@@ -60,6 +71,14 @@ def fit(water: Any, setup: Setup) -> None:
             if slot := settings.bake.images.get(layer) if baked else settings.live_images.add():
                 slot.name, slot.image = layer, slot.image or live_image(f"{water.name} {layer}", shape)
                 slot.image[GRID] = grid._asdict()
+
+
+def show_falls(water: Any, sheet: Sheet) -> None:
+    if falls := falls_of(water):
+        pixels = sheet_to_image(sheet)
+        if falls.image.size[0] != pixels.shape[1]:
+            falls.image.generated_width = pixels.shape[1]
+        show_pixels(falls.image, pixels)
 
 
 def show(water: Any, snapshot: Snapshot) -> None:

@@ -20,6 +20,7 @@ from ..nodes.white_water import build_white_water
 from ..settings.migrations import is_newer, migrate
 from ..settings.properties import waters
 from . import children, meshes, wet_ground
+from .falls import build_fall_nodes
 from .sync import apply_display, layer_groups, sea_groups, set_playback
 from .water_object import (
     baked_layout,
@@ -51,6 +52,11 @@ def _upgrade_playback(water: Any, forced: Collection[Any]) -> None:
         upgrade_from_data(node.node_tree, lambda: set_playback(water, sequence), forced)
     for group, build in layer_groups(water):
         upgrade_from_data(group, build, forced)
+    if tree := settings.falls_object and modifier_tree(settings.falls_object):
+        loop = named_node(tree, "Loop")
+        upgrade_from_data(
+            tree, partial(build_fall_nodes, water, loop.outputs[0].default_value if loop else 0.0), forced
+        )
     if settings.wet_group:
         upgrade_from_data(settings.wet_group, lambda: wet_ground.refresh(water, layout), forced)
     if setup and setup.drops and spray and (tree := modifier_tree(spray)):

@@ -23,9 +23,10 @@ from ..nodes.spray import build_spray
 from ..nodes.stamps import this_build
 from ..nodes.white_water import CURL_SPRAY, HURRIED
 from ..reading.read_scene import SceneReading
-from ..settings.properties import why_read_only
+from ..settings.properties import EFFECTS, why_read_only
 from ..settings.table import DETAIL_LEVELS
 from . import children, layer_images, meshes, wet_ground
+from .falls import build_fall_nodes, sync_falls
 from .floats import add_helpers
 from .water_object import material_of, modifier_tree, named_node, sequence_of
 
@@ -59,6 +60,7 @@ def stop_playback(water: Any) -> None:
     set_playback(water, None)
     for _, build in layer_groups(water, playing=False):
         build()
+    build_fall_nodes(water, 0.0, playing=False)
     if spray := water.swashline.spray_object:
         build_spray(modifier_tree(spray), material_of(spray), None, 0, 0)
 
@@ -118,6 +120,7 @@ def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     _scale_shores(water)
     children.sync_spray(water, setup.drops, setup.fps)
     children.sync_white_water(water, ocean.sea.loop)
+    sync_falls(water, ocean.sea.loop)
     for _, build in layer_groups(water):
         build()
     wet_ground.refresh(water, setup.seabed.layout)
@@ -148,7 +151,7 @@ def sync_water(water: Any, reading: SceneReading, ocean: Ocean) -> None:
 
 def apply_time_stretch(water: Any, stretch: float) -> None:
     """So that motion blur is as long as the water moves."""
-    for item in (water, water.swashline.spray_object, water.swashline.white_water_object):
+    for item in (water, *(getattr(water.swashline, name) for name in EFFECTS)):
         if tree := item and modifier_tree(item):
             set_numbers(tree, {"Time Stretch": stretch})
 
@@ -175,7 +178,7 @@ def apply_display(water: Any) -> None:
         "Mist": settings.mist,
         "Scene Scale": settings.scale,
     }
-    for item in (water, settings.spray_object, settings.white_water_object):
+    for item in (water, *(getattr(settings, name) for name in EFFECTS)):
         if tree := item and modifier_tree(item):
             set_numbers(tree, numbers)
             children.follow_foam_amount(tree, water)

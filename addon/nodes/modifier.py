@@ -7,6 +7,7 @@ from ...sim.surface.frame import ATTRIBUTES, MESH_NAMES
 from ...sim.terrain.mesh_layout import HORIZON
 from .builder import FLAT, Tree, Wire
 from .camera_mesh import build_added_waves, build_camera_mesh
+from .cliff_cut import WALL_SLOPE, cliff_cut
 from .curl import build_curl
 from .details import RELIEF, build_details
 from .grid_sampling import is_lattice
@@ -142,6 +143,8 @@ def build_modifier() -> Any:
         style = tree.value("Curl Amount", 1), tree.value("Roundness", 1)
         curled = tree.use(own_group(CURL, build_curl), mesh, offset, speed, *style, spacing, name=CURL)
         mesh = tree.switch(is_done, tree.node("GeometryNodeRemoveAttribute", curled, Name="wanted"), mesh)
+    with tree.section("Falls are drawn apart"):
+        mesh = tree.use(cliff_cut(), mesh, tree.value(WALL_SLOPE, 0))
     with tree.section("Velocity"):
         pace = tree.value("Time Scale", 1) * tree.value("Time Stretch", 1) * speed
         slowed = tree.store(mesh, "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)

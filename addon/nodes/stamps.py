@@ -27,6 +27,7 @@ FROM_DATA = tuple(
         "Detail Regions",
         "Curl",
         "Curl Spray",
+        "Falls",
     )
 )
 # Some groups are traced from kernels.

@@ -164,13 +164,15 @@ def _put(water: Any, session: Session, frame: float, following: bool, wets: bool
     assert reading
     layout, ocean = reading.setup.seabed.layout, player.timeline.ocean
     snapshot = player.at(frame) if wets else None
-    drops, poses = player.draw(frame) if following or not snapshot else snapshot[1:3]
+    drops, poses, falls = player.draw(frame) if following or not snapshot else (*snapshot[1:3], snapshot.falls)
     if snapshot and not following:
         if len(water.data.vertices) != math.prod(layout.mesh_shape) or meshes.is_view(water.data):  # or it is edited
             build_grid_mesh(water, reading, ocean)
         meshes.show_frame(water.data, snapshot.frame, reading.setup.clock_at(player.index_of(frame)))
     if drops and settings.spray_object:
         meshes.show_drops(settings.spray_object.data, drops)
+    if falls:
+        layer_images.show_falls(water, falls)
     if snapshot:
         layer_images.show(water, snapshot)
         if settings.wet_image and tuple(settings.wet_image.size) == layout.mesh_shape[::-1]:

@@ -16,7 +16,8 @@ from bpy.props import (
 from . import table
 from .setting import Setting
 
-CHILDREN = ("seabed", "spray_object", "white_water_object")  # the settings that point to a water's own objects
+EFFECTS = ("spray_object", "white_water_object", "falls_object")
+CHILDREN = ("seabed", *EFFECTS)  # the settings that point to a water's own objects
 REMAPPED = {"LIBRARY_OVERRIDABLE"}  # or an override would point at the library's objects when its file is opened
 
 
@@ -85,6 +86,7 @@ class SwashlineSettings(bpy.types.PropertyGroup):
     seabed: PointerProperty(type=bpy.types.Object, override=REMAPPED)
     spray_object: PointerProperty(type=bpy.types.Object, override=REMAPPED)
     white_water_object: PointerProperty(type=bpy.types.Object, override=REMAPPED)
+    falls_object: PointerProperty(type=bpy.types.Object, override=REMAPPED)
     wet_group: PointerProperty(type=bpy.types.NodeTree)
     wet_image: PointerProperty(type=bpy.types.Image)
     live_images: CollectionProperty(type=SwashlineImage)  # of live water

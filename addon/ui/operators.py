@@ -8,7 +8,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ...sim.core.errors import InputError
-from ..authoring import create, demo, presets, reef_demo, render_checks
+from ..authoring import create, demo, presets, reef_demo, render_checks, river_demo
 from ..authoring.enlist import enlist, enlist_markers
 from ..authoring.height_map import terrain_from_image
 from ..datablocks import floats, water_object, wet_ground
@@ -59,19 +59,21 @@ class AddWater(Action, bpy.types.Operator):
 
 
 class AddDemo(Action, bpy.types.Operator):
-    """Add a coast, lit and ready to render"""
+    """Add a coast or a river, lit and ready to render"""
 
     bl_idname, bl_label = "swashline.add_demo", "Add Demo"
     coast: EnumProperty(
         items=[
             ("COVE", "Cove", "A beach, a bar, a headland and rocks"),
             ("REEF", "Reef Barrel", "A hero wave that peels"),
+            ("RIVER", "Mountain River", "A waterfall and its pool"),
         ],
         options={"SKIP_SAVE"},
     )
 
     def act(self, context: Any) -> None:
-        create.start((reef_demo if self.coast == "REEF" else demo).add_demo(context), context.scene)
+        chosen = {"COVE": demo, "REEF": reef_demo, "RIVER": river_demo}[self.coast]
+        create.start(chosen.add_demo(context), context.scene)
 
 
 class ImportHeightMap(Action, bpy.types.Operator):

@@ -97,7 +97,7 @@ class Baker:
 
     def _blended(self, index: int, snapshot: Snapshot) -> Snapshot:
         """A snapshot of a loop's overrun, fading into one of its first frames."""
-        (frame, drops, poses, details, fronts), share = snapshot, self._share(index)
+        (frame, drops, poses, details, fronts, falls), share = snapshot, self._share(index)
         frame = frame.towards(self.cache.read(index, LEAD), share)
         self.timeline.surface.hold(frame)
         if drops:
@@ -107,7 +107,10 @@ class Baker:
         leads = self.cache.read_details(index, [detail.grid for detail in details], LEAD)
         details = tuple(detail.towards(lead, share) for detail, lead in zip(details, leads, strict=True))
         lead = self.cache.read_fronts(index, fronts and fronts.grid, LEAD)
-        return Snapshot(frame, drops, poses, details, fronts and lead and fronts.fading_into(lead, share))
+        fronts, first_falls = fronts and lead and fronts.fading_into(lead, share), self.cache.read_falls(index, LEAD)
+        return Snapshot(
+            frame, drops, poses, details, fronts, falls and first_falls and falls.towards(first_falls, share)
+        )
 
     def _require_same(self, number: int, images: Images) -> None:
         """Another device rounds differently, and surf soon magnifies that. Its frames would not join up."""

@@ -13,11 +13,13 @@ from ..scene.detail import DetailGrid
 from ..scene.front_grid import FrontGrid
 from ..surface.frame import DetailFrame, Frame, FrontFrame
 from ..terrain.mesh_layout import MeshLayout
+from ..whitewater.sheet import Sheet
 from ..whitewater.spray import Drops
 from .atlas import from_atlas, fronts_from_image
 from .frame_format import (
     DETAIL_LAYERS,
     DROP_LAYERS,
+    FALLS,
     FRONTS,
     SURFACE_LAYERS,
     Channel,
@@ -29,6 +31,7 @@ from .frame_format import (
     tile_places,
 )
 from .images import problem, read_image, write_image
+from .sheet_image import sheet_from_image
 
 
 class Cache:
@@ -81,6 +84,9 @@ class Cache:
 
     def read_fronts(self, index: int, grid: FrontGrid | None, prefix: str = "") -> FrontFrame | None:
         return fronts_from_image(self._pixels(FRONTS, index, prefix), grid) if grid and FRONTS in self.layers else None
+
+    def read_falls(self, index: int, prefix: str = "") -> Sheet | None:
+        return sheet_from_image(self._pixels(FALLS, index, prefix)) if FALLS in self.layers else None
 
     def read_details(self, index: int, grids: Iterable[DetailGrid], prefix: str = "") -> tuple[DetailFrame, ...]:
         pairs = zip(DETAIL_LAYERS, grids, strict=False)

@@ -14,6 +14,7 @@ from ...kernels.compute.device import Floats
 from ..core.arrays import Array
 from ..scene.detail_layout import MOST_REGIONS
 from ..scene.front_grid import front_grid
+from ..scene.ledges import ledges_of
 from ..scene.setup import Setup
 from ..surface.frame import ATTRIBUTES, Frame
 
@@ -73,7 +74,13 @@ FRONT_CHANNELS = (
     *(Channel("east", 2**-9), Channel("north", 2**-9), Channel("psi", 2**-12)),
     *(Channel("height", 1, LENGTH), Channel("trough", 1, LENGTH), Channel("iribarren", 2**-8)),
 )
-LAYERS = (*SURFACE_LAYERS, *DROP_LAYERS, *DETAIL_LAYERS, FRONTS)
+FALLS = "falls"  # of a `Sheet`, in whole floats: three panels, each with four members of its points
+FALL_CHANNELS = (
+    *(*_vector("place", 0.5, LENGTH), Channel("flow", 2**-6, LENGTH)),
+    *(*_vector("velocity", 0.25, SPEED), Channel("age", 2**-14)),
+    *(Channel("along", 0), Channel("running", 0.5), Channel("froth", 2**-6), Channel("drop", 0)),  # 0 is not rounded
+)
+LAYERS = (*SURFACE_LAYERS, *DROP_LAYERS, *DETAIL_LAYERS, FRONTS, FALLS)
 LEAD = "lead_"  # a loop's first frames, before they are blended with its overrun
 FRAME_FILE = re.compile(rf"({LEAD})?({'|'.join(LAYERS)})_\d{{6}}\.exr")
 
@@ -82,7 +89,8 @@ def layers_for(setup: Setup) -> tuple[str, ...]:
     surface = *SURFACE_LAYERS, *([FRONTS] if front_grid(setup) else ())
     if setup.mode != "SIMULATED":
         return surface
-    return *surface, *(DROP_LAYERS if setup.drops else ()), *DETAIL_LAYERS[: len(setup.details)]
+    falls = [FALLS] if ledges_of(setup) else []
+    return *surface, *(DROP_LAYERS if setup.drops else ()), *DETAIL_LAYERS[: len(setup.details)], *falls
 
 
 def attributes_from(planes: dict[Channel, Floats]) -> dict[str, Floats]:

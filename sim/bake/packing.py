@@ -14,7 +14,8 @@ from ..playback.snapshot import Snapshot
 from ..surface.frame import ATTRIBUTES, Frame
 from ..surface.surface import Surface
 from .atlas import fronts_to_image, to_atlas
-from .frame_format import DETAIL_LAYERS, DROP_LAYERS, FRONTS, SURFACE_LAYERS, Channel, Layer, among
+from .frame_format import DETAIL_LAYERS, DROP_LAYERS, FALLS, FRONTS, SURFACE_LAYERS, Channel, Layer, among
+from .sheet_image import sheet_to_image
 
 Images = dict[str, NDArray[Any]]  # by layer: top row first, and a last row to spare for the mark
 ImageBuffers = tuple[OutputField, ...]  # the memory of one frame's surface layers
@@ -26,7 +27,7 @@ class Packer:
     def __init__(self, surface: Surface, layers: tuple[str, ...]) -> None:
         self.surface, self.layout, self.device = surface, surface.layout, surface.grid.device
         self.layers, self.drop_layers = among(SURFACE_LAYERS, layers), among(DROP_LAYERS, layers)
-        self._with_fronts = FRONTS in layers
+        self._with_fronts, self._with_falls = FRONTS in layers, FALLS in layers
         self._tables = [DeviceTable(self.device, self._rows(layer)) for layer in self.layers.values()]
         self._inexact = DeviceTable(self.device, np.zeros(len(self.layers)), mapped=True)
         self._zero = DeviceTable(self.device, np.zeros(self.layout.mesh_shape[0]))
@@ -85,7 +86,7 @@ class Packer:
         """Its frame is the one that the surface holds. The images are valid until `buffers` is used again."""
         self._inexact.set(np.zeros(len(self.layers)))
         self.surface.grid.run(buffers, lambda: self._launches(buffers))
-        frame, drops, _, details, fronts = snapshot
+        frame, drops, _, details, fronts, falls = snapshot
         images: Images = {}
         for (name, layer), buffer, inexact in zip(self.layers.items(), buffers, self._inexact.get(), strict=True):
             # A storm or a mountain lake needs whole floats.
@@ -94,4 +95,6 @@ class Packer:
             images[name] = self._on_host(layer, drops).astype(np.float32 if layer.whole_floats else np.float16)
         if fronts and self._with_fronts:
             images[FRONTS] = fronts_to_image(fronts, self.layout.cell)[::-1].astype(np.float16)
+        if falls and self._with_falls:
+            images[FALLS] = sheet_to_image(falls, self.layout.cell)[::-1]
         return images | {name: to_atlas(shown)[::-1] for name, shown in zip(DETAIL_LAYERS, details, strict=False)}

@@ -15,6 +15,8 @@ from ..scene.detail import NONE, Corner, Detail
 from ..scene.detail_layout import domain_bounds, usable_bounds
 from ..scene.setup import Setup
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
+from ..whitewater.exchange import FinerExchange
+from ..whitewater.falls import Falls
 
 SETTLING = 0.5  # wave periods. A region sleeps through the warm-up until then
 
@@ -28,6 +30,7 @@ class Region(Part):
         self.level, solved_over = self.nest.level, given.surface.ocean.seabed
         self._reef = None if solved_over is self.seabed else solved_over
         self.obstacles = Obstacles.on(self.level, given.setup, floats)
+        self.nest.extra += [FinerExchange(self.level, one.exchange) for one in given.earlier if isinstance(one, Falls)]
         self.surface = given.surface.add_detail(self.level, grid)
         self._stand(self._take_place(), 0, 1 / given.setup.fps)
 

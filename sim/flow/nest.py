@@ -136,6 +136,7 @@ class Nest(Part):
         self.level.start(ground)
         self.rim, self.is_awake = Rim(self.level, outer, fade), False
         self.inner: list[Nest] = []
+        self.extra: list[Part] = []  # more parts for its level's ticks
         self._inherited: list[Any] = []
 
     def _refined(self, values: Any) -> Floats:
@@ -179,7 +180,7 @@ class Nest(Part):
             level.controls, level.time = tick.controls, tick.time - tick.seconds
             self._inherit()
             self.rim.sample()
-            level.run(tick.seconds, (self.rim, *self.inner))
+            level.run(tick.seconds, (*self.extra, self.rim, *self.inner))
             self.rim.give_back()
 
     def state(self) -> dict[str, Any]:

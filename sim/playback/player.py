@@ -8,6 +8,7 @@ from ..core.checkpoints import Checkpoint
 from ..core.progress import Watch
 from ..surface.lattice import plan_for
 from ..surface.view import View
+from ..whitewater.sheet import Sheet
 from ..whitewater.spray import Drops
 from .snapshot import Snapshot, between
 from .timeline import Timeline
@@ -86,21 +87,20 @@ class Player:
         seconds = setup.controls_at(whole).time_scale / setup.fps
         return between(self._kept(whole), self._kept(whole + 1), index - whole, seconds)
 
-    def draw(self, frame: float) -> tuple[Drops | None, Array]:
-        """Leave the water on the surface's device, for a `View`. Returns the spray and the floats' poses."""
+    def draw(self, frame: float) -> tuple[Drops | None, Array, Sheet | None]:
+        """Leave the water on the surface's device, for a `View`. Returns the spray, the floats' poses and the falls."""
         timeline, index = self.timeline, self.index_of(frame)
         if index % 1:
             snapshot = self.at(frame)
-            drops, poses = snapshot.drops, snapshot.poses
+            outputs = snapshot._asdict()
             timeline.hold(snapshot, index)
         else:
             if timeline.has_memory:
                 timeline.require_reachable(int(index))
                 self._reach(int(index))
             outputs = Snapshot._field_defaults | timeline.draw(int(index))
-            drops, poses = outputs["drops"], outputs["poses"]
         self._latest = None
-        return drops, poses
+        return outputs["drops"], outputs["poses"], outputs["falls"]
 
     def view(self, to_horizon: bool) -> View:
         timeline = self.timeline

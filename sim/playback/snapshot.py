@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..surface.frame import DetailFrame, Frame, FrontFrame
+from ..whitewater.sheet import Sheet
 from ..whitewater.spray import Drops
 
 
@@ -15,10 +16,11 @@ class Snapshot(NamedTuple):
     poses: Array = np.empty((0, 4, 4))  # each float's matrix in the water's space
     details: tuple[DetailFrame, ...] = ()
     fronts: FrontFrame | None = None
+    falls: Sheet | None = None
 
     def copy(self) -> "Snapshot":
         frame, drops = Frame(*map(np.copy, self.frame)), self.drops and Drops(*map(np.copy, self.drops))
-        return Snapshot(frame, drops, self.poses, tuple(detail.copy() for detail in self.details), self.fronts)
+        return self._replace(frame=frame, drops=drops, details=tuple(detail.copy() for detail in self.details))
 
 
 def between(first: Snapshot, second: Snapshot, share: float, seconds: float) -> Snapshot:
@@ -29,4 +31,5 @@ def between(first: Snapshot, second: Snapshot, share: float, seconds: float) -> 
     details = tuple(one.towards(other, share) for one, other in zip(first.details, second.details, strict=True))
     poses = first.poses + share * (second.poses - first.poses)
     fronts = first.fronts and second.fronts and first.fronts.towards(second.fronts, share)
-    return Snapshot(first.frame.towards(second.frame, share), drops, poses, details, fronts)
+    falls = first.falls if share < 0.5 else second.falls  # as the nodes take them from a bake
+    return Snapshot(first.frame.towards(second.frame, share), drops, poses, details, fronts, falls)

@@ -15,6 +15,7 @@ from .body import ROLES, Body
 from .detail import Detail
 
 MODES = ("SIMULATED", "INSTANT")
+FALL_CHOICES = ("AUTO", "ON", "OFF")
 MOST_FRAMES = 100_000
 MOST_DROPS = 16_000_000
 
@@ -32,6 +33,7 @@ class Setup:
     loop_frames: int = 0
     drops: int = 0  # the budget of spray particles
     spray_amount: float = 1.0
+    falls: str = "AUTO"  # which is on if a source, a volume or rain brings water
     model: int = MODEL
     controls: Tracks = field(default_factory=dict)  # by their names in `Controls`
     maps: dict[str, NDArray[np.float32]] = field(default_factory=dict)  # "friction", "wave_height"
@@ -40,6 +42,7 @@ class Setup:
 
     def __post_init__(self) -> None:
         require_choice("The mode", self.mode, MODES)
+        require_choice("Waterfalls", self.falls, FALL_CHOICES)
         require_positive("The frame rate", self.fps)
         require_number("The warm-up", self.warm_up, 0, 3600)
         require_number("The number of spray particles", self.drops, 0, MOST_DROPS)
