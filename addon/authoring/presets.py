@@ -1,4 +1,4 @@
-"""Presets: six kinds of coast, a river, and the artist's own. Their figures are for life size, and follow the water's scale."""
+"""Presets: six coasts, a river, and the artist's own. Their figures are for life size, and follow a water's scale."""
 
 import cmath
 import json

@@ -35,7 +35,8 @@ def build_fall_nodes(water: Any, loop: float, playing: bool = True) -> None:
         if material and material.node_tree:
             set_numbers(material.node_tree, {"Size": settings.scale * water.scale.x})
     if tree := modifier_tree(water):
-        set_numbers(tree, {WALL_SLOPE: least_drop(settings.scale, image.cell) / image.cell if image else 0})
+        cell = image.grid.cell if image else 0
+        set_numbers(tree, {WALL_SLOPE: cell and least_drop(settings.scale, cell) / cell})
 
 
 def sync_falls(water: Any, loop: float) -> None:

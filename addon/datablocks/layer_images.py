@@ -50,7 +50,7 @@ def fronts_of(water: Any) -> FrontImage | None:
 
 def falls_of(water: Any) -> FallImage | None:
     image = _images(water).get(FALLS)
-    return image and FallImage(image, FallGrid(**image[GRID]).cell)
+    return image and FallImage(image, FallGrid(**image[GRID]))
 
 
 def fit(water: Any, setup: Setup) -> None:
@@ -62,7 +62,7 @@ def fit(water: Any, setup: Setup) -> None:
     if nodes := front_grid(setup):
         wanted[FRONTS] = nodes, fronts_shape(nodes)
     if ledges_of(setup):
-        wanted[FALLS] = FallGrid(setup.seabed.layout.cell), (HEIGHT, WIDTH_STEP)
+        wanted[FALLS] = FallGrid(setup.seabed.layout.cell, setup.controls_at(0).gravity), (HEIGHT, WIDTH_STEP)
     found = {layer: image[GRID].to_dict() for layer, image in _images(water).items()}
     if baked or found != {layer: grid._asdict() for layer, (grid, _) in wanted.items()}:
         bpy.data.batch_remove([slot.image for slot in settings.live_images if slot.image])

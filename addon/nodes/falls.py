@@ -21,11 +21,12 @@ LIFE = 1.7  # of a drop, over the time that it takes to fall. The rest is its sp
 
 class FallGrid(NamedTuple):
     cell: float
+    gravity: float
 
 
 class FallImage(NamedTuple):
     image: Any
-    cell: float
+    grid: FallGrid
 
 
 class _Point(NamedTuple):
@@ -45,6 +46,7 @@ class _Given(NamedTuple):
     read: Callable[[Any, Any], _Point]  # at a column and a row, which need not be whole
     columns: Wire
     cell: float
+    gravity: float
     scale: Wire
     clock: Wire  # in seconds at life size, like `period`
     period: Wire
@@ -148,7 +150,7 @@ def _drops(tree: Tree, given: _Given) -> Wire:
         )
         count = plenty * (CLUMPS / 4 * given.cell) / (given.scale * rough * rough)
         # A drop's life must not follow the flow, or its place would jump whenever that changed.
-        life = tree.math("SQRT", lip.drop / given.scale * (2 / 9.81)) * LIFE
+        life = tree.math("SQRT", lip.drop / given.scale * (2 / given.gravity)) * LIFE
         lives = tree.math("CEIL", given.period / life)
         known = dict(Column=number + 0, Along=lip.along / given.cell, Rough=rough, Lives=lives, Flight=end.age + 0)
         strands = tree.capture(tree.node("GeometryNodePoints", given.columns), **known)
@@ -171,7 +173,7 @@ def _drops(tree: Tree, given: _Given) -> Wire:
         blow, kick = tree.math("LENGTH", point.velocity), luck.xyz()[2]
         throw = (more - (0.5, 0.5, 0.0)) * FLAT * 0.36 + tree.vector(z=kick * kick * kick * 0.33 + 0.17)
         throw = throw * blow + point.velocity * FLAT * 0.3
-        gravity = tree.vector(z=after * -9.81)
+        gravity = tree.vector(z=after * -given.gravity)
         hop, has_landed = (throw + gravity * 0.5) * after, tree.math("GREATER_THAN", after, 0)
         size = tree.mix(freed, tree.math("GREATER_THAN", hop.xyz()[2], 0) * (1.6 - kick), has_landed)
         place = point.place + stray * FLAT * falling + hop
@@ -223,7 +225,7 @@ def build_falls(group: Any, falls: FallImage | None, sequence: BakedSequence | N
         return tree.math("MAXIMUM", tree.math("DISTANCE", place, eye) * wideness / (scale * SEEN_FROM), least)
 
     read = _reader(tree, falls.image, index, columns)
-    given = _Given(read, columns, falls.cell, scale, clock / root, period, coarseness)
+    given = _Given(read, columns, *falls.grid, scale, clock / root, period, coarseness)
     sheet, drops = _sheet(tree, given), _drops(tree, given)
     with tree.section("Both"):
         both = tree.store(tree.join(sheet, drops), "velocity", tree.attribute("velocity", "FLOAT_VECTOR") * pace)

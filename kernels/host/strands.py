@@ -21,6 +21,7 @@ LEAD_ROWS, ARC_ROWS = 2, 22  # points of a strand on the river, and then from th
 STRETCHES = 16  # of an arc, which hand the water on
 STEPS_A_DROP, MOST_STEPS = 32, 160
 BOILING = 0.02  # the flow, in square metres a second at life size, that makes the thickest foam
+ROCK_DRAG = 0.2  # a metre, at life size, so that water slides down a face at no more than 7 m/s
 DAMP = 1e-3  # a boil that only wets the ground
 
 
@@ -88,6 +89,8 @@ def trace(strand: Any, brink: Array, surface: Floats, faces: NDArray[np.bool_], 
             blow = max((u * east + v * north - w) / length, 0.0)
             u, v, w = u - blow * east / length, v - blow * north / length, w + blow / length
             x, y, z = x - sunk * east / length, y - sunk * north / length, z + sunk / length
+            kept = 1 / (1 + dt * ROCK_DRAG * np.sqrt(u * u + v * v + w * w) / air.scale)
+            u, v, w = kept * u, kept * v, kept * w
             froth = min(froth + blow / np.sqrt(0.6 * air.gravity * air.scale), 1.0)
     return MOST_STEPS - 1
 

@@ -106,20 +106,20 @@ class GaugeArrays(NamedTuple):
     rows: Field
     surface: Whole
     bed: Whole
-    flux_x: Whole
-    flux_y: Whole
+    u: Whole
+    v: Whole
     caught: Whole
     foam: Whole
     out_water: Triples  # the level, the depth, and the depth that was caught
-    out_flow: Triples  # the flux along x and y, and the foam
+    out_flow: Triples  # the velocity along x and y, and the foam
 
 
 @pointwise
 def gauge_ledges(f: GaugeArrays, p: FallParams) -> None:
     """Lists the few cells that matter, so that a GPU need not hand over whole fields."""
     i, j = here(f.columns), here(f.rows)
-    along_x = 0.5 * (gather(f.flux_x, i, j) + gather(f.flux_x, max(i - 1.0, 0.0), j))
-    along_y = 0.5 * (gather(f.flux_y, i, j) + gather(f.flux_y, i, max(j - 1.0, 0.0)))
+    along_x = 0.5 * (gather(f.u, i, j) + gather(f.u, max(i - 1.0, 0.0), j))
+    along_y = 0.5 * (gather(f.v, i, j) + gather(f.v, i, max(j - 1.0, 0.0)))
     level = gather(f.surface, i, j)
     put_triple(f.out_water, level, level - gather(f.bed, i, j), gather(f.caught, i, j))
     put_triple(f.out_flow, along_x, along_y, gather(f.foam, i, j))

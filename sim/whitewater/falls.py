@@ -38,9 +38,9 @@ def _strands(ledges: Ledges, first: Array, cell: float) -> Any:
 
 def _leaving(found: Any, brink: Array, approach: Array, flow: Array, controls: Controls) -> Array:
     """How the water leaves each strand's lip. The arrays are what `gauge_ledges` lists."""
-    sill, depth = brink[:, 0] - brink[:, 1], np.maximum(approach[:, 1], controls.film)
+    sill, depth = brink[:, 0] - brink[:, 1], approach[:, 1]
     head = np.maximum(np.minimum(approach[:, 0] - sill, 1.5 * depth), np.maximum(brink[:, 1], controls.film))
-    velocity, outward = flow[:, :2] / depth[:, None], np.column_stack([found["out_x"], found["out_y"]])
+    velocity, outward = flow[:, :2], np.column_stack([found["out_x"], found["out_y"]])
     towards = (velocity * outward).sum(1)
     # Past the lip the water bears no weight, so what was pressure has become speed.
     speed = np.sqrt(np.maximum(towards, 0) ** 2 + controls.gravity * head)
@@ -113,34 +113,41 @@ class Falls(ScenePart):
 
     def launches(self) -> Iterator[Launch]:
         yield from self.exchange.launches()
-        flow = {name: getattr(self.level.flow, name) for name in ("surface", "bed", "flux_x", "flux_y", "foam")}
+        flow = {name: getattr(self.level.flow, name) for name in ("surface", "bed", "u", "v", "foam")}
         gauged = dict(columns=self._columns, rows=self._rows, out_water=self._gauged[0], out_flow=self._gauged[1])
         yield self.level.grid.launch(gauge_ledges, self._gauges.region, **flow, **gauged, caught=self.exchange.caught)
 
     def ticked(self, tick: Tick) -> None:
         count, controls, cell = len(self.strands), tick.controls, self.level.cell
         water, flow = (output.peek().reshape(-1, 3) for output in self._gauged)
-        caught = np.bincount(self._owners, water[2 * count :][: len(self._owners), 2], count) * cell**2
-        approach, widths = np.s_[count : 2 * count], self.strands["width"]
-        now = _leaving(self.strands, water[:count], water[approach], flow[approach], controls)
+        depths = water[2 * count :][: len(self._owners), 2]
+        cells = np.flatnonzero(depths)
+        caught = np.bincount(self._owners[cells], depths[cells], count) * cell**2
+        is_wet = (water[:count, 1] > controls.min_depth) & (self.strands["width"] > 0)
+        fed = np.flatnonzero(is_wet | (caught > 0))  # most lips of a mountain are dry
+        now = _leaving(self.strands[fed], water[fed], water[fed + count], flow[fed + count], controls)
         # A lip that has run dry keeps its last arc, for the water that is still in the air.
-        is_idle, is_wet = ~self._running(), (water[:count, 1] > controls.min_depth) & (widths > 0)
-        self.airborne[:, -1] += caught * ~is_wet  # it came from the side, so it has no arc to show
-        wet = np.flatnonzero(is_wet)
-        is_joined = (np.diff(wet) == 1) & (abs(np.diff(now[wet, LEVEL])) < STEEP * cell)
-        links = np.minimum(widths[wet[:-1]], widths[wet[1:]]) * is_joined
-        evened = _evened(np.column_stack([now[wet], caught[wet] / widths[wet]]), widths[wet], links)
-        now[wet] = evened[:, :-1]
-        self.airborne[wet, 0] += evened[:, -1] * widths[wet]
-        self.brinks[is_idle] = now[is_idle]
-        following = -math.expm1(-tick.seconds * math.sqrt(controls.gravity / controls.scale) / STEADYING)
-        self.brinks[wet] += following * (now[wet] - self.brinks[wet])
+        is_idle, is_wet = ~self._running(fed), is_wet[fed]
+        self.brinks[fed[is_idle]] = now[is_idle]
+        self.airborne[fed, -1] += caught[fed] * ~is_wet  # it came from the side, so it has no arc to show
+        self._release(fed[is_wet], now[is_wet], caught[fed[is_wet]], tick)
 
-    def _running(self) -> NDArray[np.bool_]:
-        return self.airborne[:, :-1].sum(1) > self._air().trickle
+    def _release(self, wet: NDArray[np.intp], now: Array, caught: Array, tick: Tick) -> None:
+        """Neighbours share their water and their velocity, or the cells would show as stripes."""
+        widths, controls = self.strands["width"][wet], tick.controls
+        is_joined = (np.diff(wet) == 1) & (abs(np.diff(now[:, LEVEL])) < STEEP * self.level.cell)
+        evened = _evened(
+            np.column_stack([now, caught / widths]), widths, np.minimum(widths[:-1], widths[1:]) * is_joined
+        )
+        self.airborne[wet, 0] += evened[:, -1] * widths
+        following = -math.expm1(-tick.seconds * math.sqrt(controls.gravity / controls.scale) / STEADYING)
+        self.brinks[wet] += following * (evened[:, :-1] - self.brinks[wet])
+
+    def _running(self, chosen: Any) -> NDArray[np.bool_]:
+        return self.airborne[chosen, :-1].sum(1) > self._air().trickle
 
     def outputs(self) -> dict[str, Any]:
-        running = self._running()
+        running = self._running(slice(None))
         points = np.zeros((running.sum(), ROWS, MEMBERS), np.float32)
         self._on_arcs(strands.lay_sheet, running, points)
         points[..., :2] += [axis[0] for axis in self.level.centres[::-1]]

@@ -110,7 +110,8 @@ def test_it_is_clear_at_the_lip_and_whitens_as_foam_amount_says(scene, river, tm
     stage(scene)
     demo.aim(scene.camera, (12, 0, 2.2), (0, 0, 2.2))
     dark = bpy.data.materials.new("Dark")
-    dark.node_tree or setattr(dark, "use_nodes", True)
+    if not dark.node_tree:
+        dark.use_nodes = True
     dark.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = 0, 0, 0, 1
     bpy.data.objects["Terrain"].data.materials[0] = dark
     usual = render(scene, 2, tmp_path)[:, 27:37]

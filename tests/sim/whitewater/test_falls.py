@@ -11,6 +11,7 @@ from swashline.sim.bake.job import Job
 from swashline.sim.core.errors import InputError
 from swashline.sim.playback.timeline import Timeline
 from swashline.sim.scene.cove import cove_setup
+from swashline.sim.scene.gorge import gorge
 from swashline.sim.scene.ledges import ledges_of
 from swashline.sim.whitewater.falls import Falls
 
@@ -88,17 +89,29 @@ def test_a_slow_stream_slides_down_a_wide_face_and_whitens(device):
     assert middle[-1, FROTH] > 0.5
 
 
+def test_falls_do_not_shorten_the_time_step_on_rough_ground(device):
+    """A thin film's flux over its depth is no velocity, and must not throw water across the valley."""
+    bed = gorge(np.arange(-60, 60) * 0.2, np.arange(-45, 45) * 0.2)[0] + 8
+    source, steps = box("SOURCE", (3, 3, 3), (1, 7, 13), rate=2.6), []
+    for falls in ("AUTO", "OFF"):
+        timeline = Timeline(setup_for(bed, 0.2, bodies=[source], warm_up=10.0, falls=falls), device)
+        timeline.seek(0)
+        steps.append(timeline.level.steps)
+    assert steps[0] < steps[1]
+
+
 def test_a_pool_that_rises_over_the_lip_drowns_the_fall(device):
     setup = ledge_setup(0.5, closed=True, warm_up=6.0)
     setup.bodies.append(box("VOLUME", (30, 30, 2), (0, 0, DROP - 0.7)))
     timeline = Timeline(setup, device)
-    assert discharges(timeline.snapshot(0).falls).sum() > 1
+    timeline.seek(0)
+    assert falls_of(timeline).airborne.sum() > 1
     assert len(timeline.snapshot(48).falls.points) == 0
 
 
 def test_water_falls_from_a_weir_that_is_an_obstacle(device):
     bodies = [box("OBSTACLE", (1, 20, 3), (0, 0, 2)), box("SOURCE", (2, 2, 1), (-4, 0, 1), rate=6.0)]
-    setup = setup_for(np.ones((24, 48)), 0.25, closed=True, bodies=bodies, warm_up=20.0)
+    setup = setup_for(np.ones((24, 48)), 0.25, closed=True, bodies=bodies, warm_up=22.0)
     assert discharges(Timeline(setup, device).snapshot(0).falls).sum() > 3
 
 
