@@ -16,19 +16,19 @@ Floats = NDArray[np.float32]
 STRAND = np.dtype([(name, float) for name in ("x", "y", "out_x", "out_y", "width", "drop", "slope", "along")])
 LEVEL, SILL, LAUNCH_X, LAUNCH_Y, FOAM = range(5)  # of a strand's brink
 PLACE, FLOW, VELOCITY, AGE, ALONG, RUNNING, FROTH, DROP = 0, 3, 4, 7, 8, 9, 10, 11  # of a point on the sheet
-POURED, PUSH_X, PUSH_Y, BOIL = range(4)
+POURED, PUSH_X, PUSH_Y, BOIL, SOAKED = range(5)
 LEAD_ROWS, ARC_ROWS = 2, 22  # points of a strand on the river, and then from the lip to the landing
 STRETCHES = 16  # of an arc, which hand the water on
 STEPS_A_DROP, MOST_STEPS = 32, 160
 BOILING = 0.02  # the flow, in square metres a second at life size, that makes the thickest foam
 ROCK_DRAG = 0.2  # a metre, at life size, so that water slides down a face at no more than 7 m/s
-DAMP = 1e-3  # a boil that only wets the ground
 
 
 class Air(NamedTuple):
     cell: float
     gravity: float
     scale: float
+    tide: float
     trickle: float  # less water than this waits at its lip, since it is not worth an arc
     steep: float  # the slope from which water leaves the ground
 
@@ -117,7 +117,7 @@ def pour(volume: float, vigour: float, end: Array, ground: tuple[Floats, Any], a
                     onto[POURED, j, i] += depth
                     onto[PUSH_X, j, i] += depth * end[VELOCITY]
                     onto[PUSH_Y, j, i] += depth * end[VELOCITY + 1]
-                    onto[BOIL, j, i] = max(onto[BOIL, j, i], vigour * min(2 - 2 * apart / far, 1.0), DAMP)
+                    onto[BOIL, j, i] = max(onto[BOIL, j, i], vigour * min(2 - 2 * apart / far, 1.0))
                 else:
                     total += weight
 
@@ -153,7 +153,9 @@ def descend(
         pour(landed, min(np.sqrt(flow / (BOILING * air.scale**1.5)), 1.0), path[last], (surface, faces), air, onto)
         for step in range(last + 1):
             j, i = nearest(surface, path[step, PLACE], path[step, PLACE + 1], air.cell)
-            onto[BOIL, j, i] = max(onto[BOIL, j, i], DAMP)
+            top = path[step, PLACE + 2] - air.tide if flow > 0.1 * BOILING * air.scale**1.5 else 0.0
+            for cell in ((j, i), (j - 1, i), (j + 1, i), (j, i - 1), (j, i + 1)):
+                onto[SOAKED][cell] = max(onto[SOAKED][cell], top)
             blocks[j // BLOCK, i // BLOCK] = True
 
 

@@ -40,6 +40,8 @@ BRINK_FOAM = constant(0.3)  # at most. The sheet carries on the river's foam
 class FallParams(NamedTuple):
     dt: float
     dx: float
+    tide: float
+    scale: float
 
 
 @record
@@ -58,6 +60,7 @@ class ExchangeArrays(NamedTuple):
     push_x: Plane  # that, times its velocity
     push_y: Plane
     boil: Plane
+    soaked: Plane  # how far above the tide the rock behind a fall is wet
     new_surface: Plane
     caught: Plane  # a depth
 
@@ -89,13 +92,16 @@ def exchange_falls(f: ExchangeArrays, p: FallParams) -> None:
         is_bare = (here(f.role) < 0.0) | ((here(f.role) > FOOT) & (left <= bed))
         put(f.foam, where(is_bare, min(here(f.foam), BRINK_FOAM), here(f.foam)))
     poured, boil = here(f.poured), here(f.boil)
-    if anywhere(boil > 0.0):
+    if anywhere((boil > 0.0) | (poured > 0.0) | (here(f.soaked) > 0.0)):
         per_depth = where(poured > 0.0, 1.0 / max(surface - bed + poured, 1.0e-12), 0.0)
         put(f.u, here(f.u) + (here(f.push_x) - poured * here(f.u)) * per_depth)
         put(f.v, here(f.v) + (here(f.push_y) - poured * here(f.v)) * per_depth)
         put(f.foam, max(here(f.foam), boil))
         put(f.breaking, max(here(f.breaking), 0.5 * boil))  # or the pouring would ring through the pool
-        put(f.wet, where(boil > 0.0, 1.0, here(f.wet)))
+        # What it has over 1 is a height above the drawn water, which on a dry face lies at the tide.
+        drawn = where((here(f.role) > FOOT) & (surface <= bed), varying(p.tide), surface)
+        mark = 1.0 + max(here(f.soaked) + p.tide - drawn, 0.0) / p.scale
+        put(f.wet, max(here(f.wet), where(here(f.soaked) > 0.0, mark, 0.0)))
     put(f.new_surface, surface + poured)
     put(f.caught, caught)
 
@@ -146,11 +152,13 @@ class InheritArrays(NamedTuple):
     push_x: Plane
     push_y: Plane
     boil: Plane
+    soaked: Plane
     outer_role: Whole
     outer_poured: Whole
     outer_push_x: Whole
     outer_push_y: Whole
     outer_boil: Whole
+    outer_soaked: Whole
 
 
 @pointwise
@@ -170,3 +178,4 @@ def inherit_falls(f: InheritArrays, p: InheritParams) -> None:
     put(f.push_x, p.share * value_at(f.outer_push_x, spot))
     put(f.push_y, p.share * value_at(f.outer_push_y, spot))
     put(f.boil, value_at(f.outer_boil, spot))
+    put(f.soaked, gather(f.outer_soaked, i, j))

@@ -12,12 +12,12 @@ from ..flow.level import Level
 class Exchange(Part):
     def __init__(self, level: Level) -> None:
         self.level, self.role, self.caught = level, GridField(level.grid), GridField(level.grid)
-        self.landing = {name: GridField(level.grid) for name in ("poured", "push_x", "push_y", "boil")}
+        self.landing = {name: GridField(level.grid) for name in ("poured", "push_x", "push_y", "boil", "soaked")}
         self.seconds = 0.0  # of the last tick
 
     def prepare(self, tick: Tick) -> bool:
         self.seconds = tick.seconds
-        self.level.grid.send(FallParams(tick.seconds, self.level.cell))
+        self.level.grid.send(FallParams(tick.seconds, self.level.cell, tick.controls.tide, tick.controls.scale))
         return True
 
     def launches(self) -> Iterator[Launch]:

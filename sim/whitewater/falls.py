@@ -84,7 +84,7 @@ class Falls(ScenePart):
     def _air(self) -> Air:
         controls, cell = self.level.controls, self.level.cell
         trickle = 0.1 * controls.film * cell**2
-        return Air(*map(float, (cell, controls.gravity, controls.scale, trickle, STEEP)))
+        return Air(*map(float, (cell, controls.gravity, controls.scale, controls.tide, trickle, STEEP)))
 
     def _on_arcs(self, routine: Any, chosen: Any, *more: Any) -> None:
         from ...kernels.compute.cpu.compiler import serial
