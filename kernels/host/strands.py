@@ -75,7 +75,8 @@ def trace(strand: Any, brink: Array, surface: Floats, faces: NDArray[np.bool_], 
         point[PLACE], point[PLACE + 1], point[PLACE + 2], point[AGE] = x, y, z, step * dt
         point[VELOCITY], point[VELOCITY + 1], point[VELOCITY + 2], point[FROTH] = u, v, w, froth
         j, i = nearest(surface, x, y, air.cell)
-        if step and z <= surface[j, i] < sill and holds_water(surface, faces, j, i, air):
+        has_left = surface[j, i] < sill or np.hypot(x - strand.x, y - strand.y) > air.cell  # its own brink
+        if step and has_left and z <= surface[j, i] and holds_water(surface, faces, j, i, air):
             under = min((surface[j, i] - z) / max(path[step - 1, PLACE + 2] - z, 1e-9), 1.0)
             mix_points(point, path[step - 1], under, point)
             return step

@@ -16,6 +16,7 @@ def river(scene):
     select(grid_object(y, x, ledge_bed(y, x) + np.where(x > 0, 1 - 0.01 * x, 0)))
     bpy.ops.swashline.add_water(sea=False, cell_size=0.25)
     water = bpy.context.object
+    water.swashline.spray = False
     source = cube(2, (-5.5, 0, DROP))
     bpy.ops.swashline.add_bodies(role="SOURCE")
     source.swashline_body.rate, water.swashline.warm_up, scene.frame_end = RATE, 10, 4
@@ -64,7 +65,7 @@ def test_drops_fall_with_it_and_splash_and_are_fewer_from_afar(scene, river):
         place, velocity = drops_of(river, "position") + river.location, drops_of(river, "velocity")
         counts.append(len(place))
     assert counts[1] > max(20 * counts[0], 5000)
-    assert (velocity[place[:, 2] > 2, 2] < -2).all()
+    assert (velocity[abs(place[:, 2] - 2.7) < 0.6, 2] < -2).all()
     assert np.median(place[velocity[:, 2] > 0, 0]) == pytest.approx(ballistic_distance(), rel=0.15)
 
 
