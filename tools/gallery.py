@@ -15,7 +15,7 @@ import bpy
 import swashline
 from PIL import Image
 from scipy import ndimage
-from swashline.addon.authoring import demo, reef_demo
+from swashline.addon.authoring import demo, reef_demo, river_demo
 from swashline.addon.datablocks import meshes
 from swashline.addon.nodes.builder import new_material
 
@@ -38,6 +38,7 @@ SHOTS = {
     "boat": Shot("Calm Lagoon", 240, ((58, 90, 12), (32, 108, 0)), 32),
     "barrel": Shot("", 112, None, 40),
     "river": Shot("Beach Break", 1, ((-44, -13, 9), (2, 1, 0)), 35),
+    "waterfall": Shot("", 4, None),
     "open-sea": Shot("", 30, ((0, 0, 5), (0, 30, 0))),
     "eevee": Shot("Beach Break", 100, engine="BLENDER_EEVEE"),
     "surf": Shot("Beach Break", 40, frames=64),
@@ -121,6 +122,7 @@ def add_light_and_camera(view_transform, exposure):
 def render(name, shot, options):
     bpy.ops.wm.read_homefile(use_empty=True)
     scenes = {"river": add_river, "open-sea": add_open_sea, "barrel": lambda: reef_demo.add_demo(bpy.context)}
+    scenes["waterfall"] = lambda: river_demo.add_demo(bpy.context)
     water = scenes.get(name, lambda: demo.add_demo(bpy.context))()
     scene = bpy.context.scene
     if shot.preset:

@@ -85,7 +85,7 @@ def trace(strand: Any, brink: Array, surface: Floats, faces: NDArray[np.bool_], 
         length = np.sqrt(1 + east * east + north * north)
         sunk = (height - z) / length + 0.15 * air.cell
         j, i = nearest(surface, x, y, air.cell)
-        if sunk > 0 and (length > air.steep or surface[j, i] >= sill):
+        if sunk > 0 and (length > air.steep or not has_left):
             # It glances off the rock, and the blow whitens it.
             blow = max((u * east + v * north - w) / length, 0.0)
             u, v, w = u - blow * east / length, v - blow * north / length, w + blow / length
