@@ -71,8 +71,11 @@ def test_drops_fall_with_it_and_splash_and_are_fewer_from_afar(scene, river):
 
 def test_no_water_clings_to_the_cliff_unless_falls_are_off(scene, river):
     def clings():
-        evaluated = river.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        return evaluated.ray_cast((3, 0.1, 2 - river.location.z), (-1, 0, 0), distance=3.5)[0]
+        """Whether a face joins the river to the ground under its lip."""
+        mesh = river.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        corners = (attribute(river) + river.location)[[list(face.vertices) for face in mesh.polygons]]
+        heights = corners[(abs(corners[..., :2]) < 1.5).all((1, 2)), :, 2]
+        return ((heights.max(1) > DROP) & (heights.min(1) < 1)).any()
 
     assert not clings()
     river.swashline.falls = "OFF"
