@@ -24,5 +24,5 @@ def test_demo_command_bakes_and_renders(tmp_path):
     done = python("-m", "swashline", "demo", tmp_path, "--frames=2", "--width=64")
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "demo.png").exists()
-    assert len(list(tmp_path.glob("swashline_cache/*/*.exr"))) == 8
+    assert len(list(tmp_path.glob("swashline_cache/*/*.exr"))) == 12
     assert "already there" in python("-m", "swashline", "demo", tmp_path).stderr

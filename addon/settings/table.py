@@ -114,7 +114,7 @@ LOOK = (
 FOAM = (
     number("white_water", "White Water", "A factor on how high thick foam billows in renders. It needs no new bake",
            default=1.0, high=4, **DISPLAY),
-    number("mist", "Mist", "A factor on the mist over spray and curling waves in renders. It needs no new bake",
+    number("mist", "Mist", "A factor on the mist over spray, falls and lips in renders. It needs no new bake",
            default=1.0, high=10, **DISPLAY),
     seconds("foam_life", "Foam Life", "Seconds for which lace lingers", high=1000, **CONTROL),
     seconds("drying_time", "Drying Time", "Seconds for which the ground stays wet", **CONTROL),

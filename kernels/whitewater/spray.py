@@ -50,6 +50,7 @@ BOUNCE, CLIMB = constant(0.15), constant(0.35)  # of the speed at which a drop h
 SMALLEST_DROP, MIST = constant(0.3), constant(1 / 64)  # sizes. Mist hangs in the air
 MOST_TRIES = 12
 MIST_SHARE, MISTY_THROW = constant(0.05), (constant(1.2), constant(5.0))  # the last is twice the height, in metres
+FALL_MIST, FALL_LIFT = constant(0.06), constant(3.0)  # how much rises where a fall lands, and how fast
 MIST_LIFE = constant(3.0)  # seconds at life size, as all ages are
 
 
@@ -92,11 +93,12 @@ class EmissionArrays(NamedTuple):
     breaking: Plane
     foam: Plane
     wet: Plane
+    boil: Field  # 1 where a fall lands
     splash: Plane
     emission: Plane
     throw_x: Plane
     throw_y: Plane
-    throw_z: Plane
+    throw_z: Plane  # negative for mist alone
 
 
 @maths
@@ -129,10 +131,14 @@ def find_spray(f: EmissionArrays, p: SprayParams) -> None:
     bursting = burst / max(max(crest, burst), 1.0e-9)
     upward = min(mix(CREST_LIFT * max(rising, 0.0), BURST_LIFT * blow, bursting), FASTEST_THROW * p.surf_speed)
     forward = mix(CREST_FORWARD, BURST_FORWARD, bursting)
-    put(f.emission, p.amount * strength * mix(1.0, p.thinness, bursting) * upward)
+    boil = here(f.boil)
+    put(
+        f.emission,
+        p.amount * where(boil > 0.5, FALL_MIST * boil * boil, strength * mix(1.0, p.thinness, bursting) * upward),
+    )
     put(f.throw_x, forward * u - BURST_REBOUND * bursting * upward * slope_x * per_steep)
     put(f.throw_y, forward * v - BURST_REBOUND * bursting * upward * slope_y * per_steep)
-    put(f.throw_z, upward)
+    put(f.throw_z, where(boil > 0.5, -FALL_LIFT * sqrt(p.gravity * p.scale), upward))
     splash, wall = here(f.splash), 1.0 + 0.2 * upward * upward / (p.gravity * p.scale)
     afloat = ramp(depth, 0.0, p.film)
     put(f.foam, max(here(f.foam), splash * afloat * min(here(f.foam) + SPLASH_FOAM, MOST_SPLASH_FOAM)))
@@ -241,14 +247,15 @@ def thrown(f: DropArrays, p: SprayParams, column: float, row: float) -> Drop:
     other, third, across, along = scramble(luck), scramble(luck + 0.31), p.plume * x, p.plume * y
     broad, fine = perlin(0.3 * across + p.churn, 0.3 * along), perlin(across, along + 2.0 * p.churn)
     ridge = max(1.0 - 3.0 * abs(fine), 0.0)
-    lift = gather(f.throw_z, i, j) * (0.7 + 0.5 * broad + 0.4 * ridge * ridge) * (0.3 + 0.7 * sqrt(luck))
+    throw = gather(f.throw_z, i, j)
+    lift = abs(throw) * (0.7 + 0.5 * broad + 0.4 * ridge * ridge) * (0.3 + 0.7 * sqrt(luck))
     u = gather(f.throw_x, i, j) + lift * (0.45 * perlin(0.5 * along - p.churn, 0.5 * across) + 0.08 * (other - 0.5))
     v = gather(f.throw_y, i, j) + lift * (
         0.45 * perlin(0.5 * across + 7.3, 0.5 * along - p.churn) + 0.08 * (third - 0.5)
     )
     early, big = scramble(third) * p.dt, scramble(other + third)
     # Mist is torn off higher up, since the air stops it at once.
-    misty = scramble(big + 0.53) < MIST_SHARE * onset(lift * lift, MISTY_THROW, p.gravity * p.scale)
+    misty = (throw < 0.0) | (scramble(big + 0.53) < MIST_SHARE * onset(lift * lift, MISTY_THROW, p.gravity * p.scale))
     z = gather(f.surface, i, j) + lift * where(misty, 0.45 * other * lift / p.gravity, early)
     size = where(misty, MIST + MIST * other, mix(SMALLEST_DROP, 1.0, big * big * (1.0 - 0.5 * luck)))
     return Drop(x, y, z, u, v, lift, size, varying(0.0))

@@ -15,7 +15,7 @@ import numpy as np
 from ..core.arrays import smoothstep
 from ..core.checkpoints import MisfitError
 from ..core.errors import InputError
-from ..core.progress import CancelledError, Progress, Report
+from ..core.progress import CancelledError, Progress, Report, Watch
 from ..core.versions import CHECKPOINT, MODEL
 from ..playback.snapshot import Snapshot
 from ..playback.timeline import Timeline
@@ -45,11 +45,26 @@ class OtherWaterError(InputError):
     status = 3  # of the command line
 
 
+def _watching(progress: Progress, report: Report, cancelled: Callable[[], bool]) -> Watch:
+    """For what comes before the frames."""
+    told = time.monotonic()
+
+    def watch(_: str, share: float) -> None:
+        nonlocal told
+        if time.monotonic() - told > REPORT_SECONDS:
+            told = time.monotonic()
+            report(progress._replace(warm_up=share))
+            if cancelled():
+                raise CancelledError
+
+    return watch
+
+
 class Baker:
     """`number` counts the frames that it simulates. A loop runs on past its end, and fades into its first frames."""
 
-    def __init__(self, job: Job, device: str = "auto") -> None:
-        self.job, self.cache, self.timeline = job, job.cache, Timeline(job.setup, device)
+    def __init__(self, job: Job, device: str = "auto", watch: Watch = lambda doing, share: None) -> None:
+        self.job, self.cache, self.timeline = job, job.cache, Timeline(job.setup, device, watch)
         self.overlap, self.total = job.overlap, job.frames + job.overlap
         self.poses = np.zeros((self.total, len(job.setup.with_role("FLOAT")), 4, 4))
         self._sound = [not self.cache.fault(*self._place(number)) for number in range(self.total)]
@@ -139,19 +154,6 @@ class Baker:
 
         self._writing.append(pool.submit(write))
 
-    def _warm_up(self, report: Callable[[float], object], cancelled: Callable[[], bool]) -> None:
-        told = time.monotonic()
-
-        def watch(_: str, share: float) -> None:
-            nonlocal told
-            if time.monotonic() - told > REPORT_SECONDS:
-                told = time.monotonic()
-                report(share)
-                if cancelled():
-                    raise CancelledError
-
-        self.timeline.start(watch)
-
     def run(self, report: Report, cancelled: Callable[[], bool]) -> bool:
         remove_drafts(self.job.folder)
         # Frames that depend on no other are made only where they are lacking.
@@ -163,7 +165,7 @@ class Baker:
         name = f"{device.name} (the GPU is full)" if device.note else device.name
         report(Progress(done, self.total, 0.0, name))
         try:
-            self._warm_up(lambda share: report(Progress(done, self.total, 0.0, name, share)), cancelled)
+            self.timeline.start(_watching(Progress(done, self.total, 0.0, name), report, cancelled))
         except CancelledError:
             return False
         vertices = np.prod(self.job.setup.seabed.layout.mesh_shape)
@@ -206,4 +208,9 @@ def bake(
     if job.is_finished():
         report(Progress(job.frames, job.frames, 0.0, device))
         return True
-    return Baker(job if job.setup.model == MODEL else _adopted(job), device).run(report, cancelled)
+    rehearsing = _watching(Progress(0, job.frames + job.overlap, 0.0, device), report, cancelled)
+    try:
+        baker = Baker(job if job.setup.model == MODEL else _adopted(job), device, rehearsing)
+    except CancelledError:
+        return False
+    return baker.run(report, cancelled)

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from ...kernels.compute.fields import GridField, OutputField
+from ...kernels.compute.fields import GridField, MapField, OutputField
 from ...kernels.compute.grid import Grid, Launch
 from ...kernels.whitewater.spray import FASTEST_THROW, MOST_TRIES, SprayParams, find_spray, fly_drops
 from ..flow.level import Level
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
+from .falls import Falls
 
 ROW = 512  # particles are laid out as an image this wide
 DENSITY = 130  # the particles in a cubic metre of full spray, at life size
@@ -34,14 +35,15 @@ class Spray(ScenePart):
 
     @classmethod
     def create(cls, given: Ingredients) -> Self | None:
-        setup = given.setup
-        return (
-            cls(given.simulation.level, setup.drops, setup.spray_amount) if given.simulation and setup.drops else None
-        )
+        setup, falls = given.setup, next((part for part in given.earlier if isinstance(part, Falls)), None)
+        if not (given.simulation and setup.drops):
+            return None
+        return cls(given.simulation.level, setup.drops, setup.spray_amount, falls)
 
-    def __init__(self, level: Level, budget: int, amount: float) -> None:
+    def __init__(self, level: Level, budget: int, amount: float, falls: Falls | None) -> None:
         self.level, self.amount, device = level, amount, level.grid.device
         self.grid = Grid(device, (drop_rows(budget), ROW))
+        self._boil = falls.exchange.landing["boil"] if falls else MapField(level.grid, 0.0)
         self._drops = {name: GridField(self.grid) for name in ("x", "y", "z", "u", "v", "w", "size", "age")}
         self._shown = Drops(*(OutputField(device, self.grid.shape, width) for width in (3, 3, 1, 1)))
         self._on_water = {
@@ -62,6 +64,7 @@ class Spray(ScenePart):
             breaking=f.breaking,
             foam=f.foam,
             wet=f.wet,
+            boil=self._boil,
             **self._on_water,
         )
 

@@ -62,7 +62,7 @@ def test_a_copied_file_does_not_delete_the_originals_bake(tmp_path):
     folder = bakes.folder_of(baked(tmp_path / "a.blend"))
     reopen(shutil.copy(tmp_path / "a.blend", tmp_path / "b.blend"))
     bpy.ops.swashline.free_bake()
-    assert len(list(folder.glob("*.exr"))) == 24
+    assert len(list(folder.glob("*.exr"))) == 36
 
 
 @pytest.mark.slow

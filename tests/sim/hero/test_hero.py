@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scenes import setup_for
 from swashline.sim import SeaState
+from swashline.sim.bake import bake
+from swashline.sim.bake.job import Job
 from swashline.sim.playback.timeline import Timeline
 from swashline.sim.scene.body import Body
 from swashline.sim.surface.curl_query import Curling
@@ -82,3 +84,12 @@ def test_several_heroes_keep_their_cues():
 )
 def test_one_that_cannot_be_met_says_why_and_what_is_nearest(marker, sea, words):
     assert re.search(words, staged("beach", marker, sea=sea).staging.problems[0])
+
+
+def test_a_bake_reports_its_rehearsals_and_can_be_cancelled_in_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(bake, "REPORT_SECONDS", 0.0)
+    setup = setup_for(BEDS["beach"], 0.7, SeaState(0.8, 8.0), mode="INSTANT", bodies=[hero((0, 0), 40, 1.5)])
+    job, reports = Job(tmp_path, setup, 4, stamp=5), []
+    job.save()
+    assert not bake.bake(job, "cpu", reports.append, lambda: len(reports) >= 3)
+    assert [(one.done, one.warm_up) for one in reports] == [(0, 0.0)] * 3

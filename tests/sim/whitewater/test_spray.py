@@ -2,6 +2,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from ledge_scenes import ballistic_distance, ledge_setup
 from scenes import beach, setup_for, surf_setup
 from swashline.kernels.whitewater.spray import SMALLEST_DROP
 from swashline.sim import SeaState
@@ -59,3 +60,11 @@ def test_mist_hangs_in_the_air_and_drifts_with_the_wind(device):
     mist, drops = (size < SMALLEST_DROP) & (age > 0.5), (size >= SMALLEST_DROP) & (age > 0.5)
     assert np.median(v[mist]) == pytest.approx(6, rel=0.1)
     assert -1.5 < np.median(w[mist]) < 0 < np.median(v[drops]) < 4
+
+
+def test_mist_rises_where_a_fall_lands(device):
+    drops = Timeline(ledge_setup(drops=4000), device).snapshot(48).drops
+    x, _, z = drops.position[(drops.size > 0) & (drops.size < SMALLEST_DROP)].T
+    assert len(x) > 50
+    assert np.median(x) == pytest.approx(ballistic_distance(), abs=0.6)
+    assert z.max() > 1.5
