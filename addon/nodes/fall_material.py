@@ -84,6 +84,11 @@ def fall_look(name: str) -> Any:
     tree.input("Foam Amount", "Float", 1.0, "How soon the sheet whitens", 4)
     given = tree.input("Size")  # of a metre at life size, in the scene's units
     at = tree.part("Fall Texture", _texture, given)
+    with tree.section("Passes"):
+        drop = tree.attribute(IS_DROP)
+        white, whole = tree.math("MAXIMUM", at["White"] * at["Whole"], drop), tree.math("MAXIMUM", at["Whole"], drop)
+        for label, value in (("foam", white), ("white_water", white), ("wetness", whole)):
+            tree.add("ShaderNodeOutputAOV", Value=value, aov_name=label)
     return tree.finish(**{one.name: tree.part(f"{one.name} Fall", _shading, given, at, one) for one in ENGINES})
 
 

@@ -157,6 +157,6 @@ def carry_foam(f: FoamArrays, p: FoamParams) -> None:
     put(f.new_tracer, tracer + min(stirred, 1.0) * max(1.0 - tracer, 0.0))
     put(f.new_drift_x, keep * drift_x)
     put(f.new_drift_y, keep * drift_y)
-    put(f.new_slip, slip)
+    put(f.new_slip, covered * slip)  # so that none seeps into the halo, which no checkpoint holds
     put(f.wet, next_wetness(f, depth, covered, p))
     put(f.last_depth, depth)

@@ -29,7 +29,7 @@ from .relaxation_zone import RelaxationZone
 from .solver import Solver
 from .wet_blocks import WetBlocks, greatest_in_blocks
 
-BYTES_A_CELL = 126
+BYTES_A_CELL = 138
 
 
 def _spread(layout: MeshLayout, axes: tuple[Axis, Axis], on_mesh: NDArray[Any]) -> Floats:

@@ -26,7 +26,7 @@ from .frame import DetailFrame
 from .front_maps import FrontMaps
 from .query import Unheld
 
-BYTES_A_VERTEX = 100
+BYTES_A_VERTEX = 104
 
 
 class Surface(Drawing):

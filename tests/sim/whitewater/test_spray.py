@@ -29,7 +29,7 @@ def at_a_wall(device, height, drops=20_000, wind=0.0):
     bed[:, 40:] = TOP
     sea = SeaState(height, 5.0, 0.0)
     timeline = Timeline(
-        setup_for(bed, sea=sea, drops=drops, warm_up=8.0, controls={"wind_y": np.array([wind])}), device
+        setup_for(bed, sea=sea, drops=drops, warm_up=8.0, controls={"wind_x": np.array([wind])}), device
     )
     found = [
         np.dstack(drops)[drops.size > 0] for index in range(0, 240, 4) if (drops := timeline.snapshot(index).drops)
@@ -39,10 +39,10 @@ def at_a_wall(device, height, drops=20_000, wind=0.0):
 
 
 def test_a_harder_blow_throws_more_spray_higher_and_it_wets_what_it_lands_on(device):
-    (soft, _), (hard, wet) = (at_a_wall(device, height) for height in (0.8, 1.6))
+    soft, hard = (at_a_wall(device, height)[0] for height in (0.8, 1.6))
     assert len(hard) > 3 * len(soft) > 0
     assert np.quantile(hard[:, 2], 0.99) > max(1.5 * np.quantile(soft[:, 2], 0.99), TOP)
-    assert wet > 0.5
+    assert at_a_wall(device, 1.6)[1] < 0.1 < 0.5 < at_a_wall(device, 1.6, wind=9.0)[1]
 
 
 def test_spray_does_not_pass_through_a_wall(device):
@@ -56,10 +56,11 @@ def test_a_larger_budget_throws_no_more(device):
 
 
 def test_mist_hangs_in_the_air_and_drifts_with_the_wind(device):
-    *_, v, w, size, age = at_a_wall(device, 1.6, wind=6.0)[0].T
-    mist, drops = (size < SMALLEST_DROP) & (age > 0.5), (size >= SMALLEST_DROP) & (age > 0.5)
-    assert np.median(v[mist]) == pytest.approx(6, rel=0.1)
-    assert -1.5 < np.median(w[mist]) < 0 < np.median(v[drops]) < 4
+    _, _, z, u, _, w, size, age = at_a_wall(device, 1.6, wind=9.0)[0].T
+    mist, drops = (size < SMALLEST_DROP) & (age > 0.3) & (z > TOP), (size >= SMALLEST_DROP) & (age > 0.5)
+    assert np.median(u[mist]) == pytest.approx(9, rel=0.1)
+    assert -1.5 < np.median(w[mist]) < 0
+    assert np.quantile(u[drops], 0.9) < 6
 
 
 def test_mist_rises_where_a_fall_lands(device):
