@@ -50,7 +50,7 @@ BOUNCE, CLIMB = constant(0.15), constant(0.35)  # of the speed at which a drop h
 SMALLEST_DROP, MIST = constant(0.3), constant(1 / 64)  # sizes. Mist hangs in the air
 MOST_TRIES = 12
 MIST_SHARE, MISTY_THROW = constant(0.05), (constant(1.2), constant(5.0))  # the last is twice the height, in metres
-FALL_MIST, FALL_LIFT = constant(0.06), constant(3.0)  # how much rises where a fall lands, and how fast
+FALL_MIST, FALL_LIFT = constant(0.06), constant(1.9)  # how much rises where a fall lands, and how fast
 MIST_LIFE = constant(3.0)  # seconds at life size, as all ages are
 
 
