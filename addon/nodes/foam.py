@@ -9,7 +9,7 @@ from .tables import lace_lookup
 
 # The tile's width at each of three sizes, how it is turned, and its share of the pattern.
 LAYERS = {"Large": (16.0, 0.4, 0.46), "Middle": (3.3, 1.5, 0.4), "Fine": (0.6, 2.7, 0.14)}
-SLIP_CYCLE = 0.9  # seconds, at life size
+SLIP_CYCLE = 0.55  # seconds, at life size. In a longer one, a rapid draws the copies out
 
 
 @shared("Swashline Lace")
@@ -55,9 +55,8 @@ def foam_group(name: str) -> Any:
     slip, turn = tree.input("Slip", "Vector", tip="How far the pattern falls behind in a turn"), tree.input("Turn")
     with tree.section("Holes of three sizes"):
         patches = tree.noise(place, 0.13, 2.0, 0.6, flat=True)
-        # Sheared by height, or it would be drawn out down a steep face.
-        bent = place + (patches["Color"] - 0.5) * 3.0 + place.xyz()[2] * (0.55, 0.55, 0.0)
-        lasting, slope, films = _layers(tree, bent, slip, turn + patches * 6, patches)
+        bent = place + (patches["Color"] - 0.5) * 3.0
+        lasting, slope, films = _layers(tree, bent, slip, turn + patches * 3, patches)
     with tree.section("Churned, where it is fresh"):
         fresh, grain = tree.ramp(age, 0.5, 0.95), tree.noise(grain_place + tree.vector(z=time * 0.9), 3.2, 4.5, 0.8)
         films = tree.mix(films, 0.8, tree.ramp(age, 0.7, 0.9))

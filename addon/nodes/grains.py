@@ -10,7 +10,7 @@ from .drops import STRING_AREA, copies, luck_of, pixel_at, strings
 from .shared import shared
 
 LEAPS = 2  # in the life of a billow
-COVER = 0.6  # the share of thick foam that they would hide, seen from above
+COVER = 0.8  # the share of thick foam that they would hide, seen from above
 LARGEST = 0.03  # metres. Further off, they thin out
 CARRIED = 0.7  # of the water's speed
 MOST = 40  # from one face
@@ -44,7 +44,7 @@ def _from_faces(
         chosen = tree.node("GeometryNodeSeparateGeometry", points, tree.math("GREATER_THAN", count, 0))
         rising = tree.math("DOT_PRODUCT", flow, normal) / tree.math("MAXIMUM", normal.xyz()[2], 0.5)
     with tree.section("Each knows its face"):
-        radius = tree.math("MINIMUM", pixel, scale * LARGEST) * (fullness * 0.6 + 0.4)
+        radius = tree.math("MINIMUM", pixel, scale * LARGEST) * (fullness * 0.35 + 0.75)
         return copies(
             tree, chosen, count, place,
             Key=key, Rest=rest, Flow=flow * FLAT * CARRIED, Heave=tumbling + tree.vector(z=rising), Outward=normal,
@@ -92,7 +92,7 @@ def grains_group(name: str) -> Any:
             * tree.math("SQRT", tree.ramp(tree.math("ABSOLUTE", age - 0.5), 0.35, 0.5, 1, 0))
             * (chance.xyz()[2] * 0.7 + 0.65)
         )
-        radius = radius * tree.remap(own["Due"] - own["Number"], 0, wanted * 0.3)  # so that none pops up
+        radius = radius * tree.remap(own["Due"] - own["Number"], 0, wanted * 0.2)  # so that none pops up
         torn = tree.math("MAXIMUM", tree.ramp(age * reach, 0.0, 0.6, 0.12, 1), under)
     return tree.finish(
         Grains=strings(tree, points, place, velocity, way * reach + (luck - 0.5) * 0.5, radius, torn, chance)

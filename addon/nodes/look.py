@@ -10,7 +10,7 @@ from .white_water import MARK, THICK
 
 IOR = 1.333
 GLASSY = 0.09  # the least roughness
-GLOW = 0.7  # of thick foam that is lit from behind
+GLOW = 0.95  # of thick foam that is lit from behind
 AOVS = ("foam", "white_water", "wetness", "water_depth")
 Outputs = dict[str, Wire]
 
@@ -114,7 +114,7 @@ def _foam(tree: Tree, given: Wire, at: Wire) -> Outputs:
             "ShaderNodeAddShader",
             tree.node(
                 "ShaderNodeBsdfDiffuse",
-                colour * (1 - tree.math("MAXIMUM", geometry["Backfacing"] * 0.6, through * 0.2)),
+                colour * (1 - tree.math("MAXIMUM", geometry["Backfacing"] * 0.6, through * 0.17)),
                 Normal=normal,
             ),
             tree.node("ShaderNodeBsdfTranslucent", colour * through, Normal=onward),
