@@ -21,6 +21,7 @@ from ..compute.language import (
 )
 from ..compute.scalars import clamp, mix, ramp
 from .operators import behind_mean, nearby, outflow
+from .step import WALL
 
 ROLLER_GAIN, ROLLER_LOSS = constant(0.15), constant(0.015)  # in units of sqrt(g / h)
 MOST_STRAIN = constant(0.7)  # the most that the drift may differ from one cell to the next, in cells
@@ -70,8 +71,9 @@ class FoamParams(NamedTuple):
 
 @maths
 def wall_height(f: FoamArrays, cells: int) -> float:
-    """The highest ground so many cells away."""
-    return max(max(at(f.bed, X, cells), at(f.bed, X, -cells)), max(at(f.bed, Y, cells), at(f.bed, Y, -cells)))
+    """The highest ground so many cells away. The halo's wall is not there to be seen."""
+    highest = max(max(at(f.bed, X, cells), at(f.bed, X, -cells)), max(at(f.bed, Y, cells), at(f.bed, Y, -cells)))
+    return where(highest < 0.5 * WALL, highest, here(f.bed))
 
 
 @maths
@@ -86,7 +88,7 @@ def foam_birth(f: FoamArrays, depth: float, speed: float, p: FoamParams) -> floa
     # A bore a few centimetres high makes only a thin froth.
     size = mix(0.55, 1.0, ramp(celerity, 0.3 * p.surf_speed, 1.3 * p.surf_speed))
     surf = size * max(front, converging) * ramp(speed, 0.05 * p.surf_speed, 0.45 * p.surf_speed)
-    standing_out = ramp(rocky, 0.6, 1.6) * ramp(wall_height(f, 1) - here(f.surface), -0.1 * p.dx, 0.1 * p.dx)
+    standing_out = ramp(rocky, 0.6, 1.6) * ramp(wall_height(f, 1) - here(f.surface), 0.0, 0.1 * p.dx)
     lively = ramp(speed + 2.0 * abs(piling) * celerity, 0.1 * p.surf_speed, 0.7 * p.surf_speed)
     return max(surf, COLLAR * standing_out * lively)
 
