@@ -51,6 +51,7 @@ SMALLEST_DROP, MIST = constant(0.3), constant(1 / 64)  # sizes. Mist hangs in th
 MOST_TRIES = 12
 MIST_SHARE, MISTY_THROW = constant(0.05), (constant(1.2), constant(5.0))  # the last is twice the height, in metres
 FALL_MIST, FALL_LIFT = constant(0.06), constant(1.9)  # how much rises where a fall lands, and how fast
+MIST_WEIGHT = constant(0.1)  # eddies bear the rest
 MIST_LIFE = constant(3.0)  # seconds at life size, as all ages are
 
 
@@ -223,7 +224,8 @@ def cell_under(x: float, y: float, p: SprayParams) -> tuple[float, float]:
 @maths
 def flown(f: DropArrays, p: SprayParams, d: Drop) -> Drop:
     keep = 1.0 / (1.0 + p.dt * p.drag / max(d.size, MIST))
-    u, v, w = mix(p.wind_x, d.u, keep), mix(p.wind_y, d.v, keep), keep * (d.w - p.gravity * p.dt)
+    weight = where(d.size < SMALLEST_DROP, MIST_WEIGHT * p.gravity, p.gravity)
+    u, v, w = mix(p.wind_x, d.u, keep), mix(p.wind_y, d.v, keep), keep * (d.w - weight * p.dt)
     i, j = cell_under(d.x + p.dt * u, d.y + p.dt * v, p)
     last_i, last_j = cell_under(d.x, d.y, p)
     # It meets a wall if it is lower than the ground ahead, and that is higher than the ground it comes from.

@@ -2,7 +2,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from ledge_scenes import ballistic_distance, ledge_setup
+from ledge_scenes import DROP, ballistic_distance, ledge_setup
 from scenes import beach, setup_for, surf_setup
 from swashline.kernels.whitewater.spray import SMALLEST_DROP
 from swashline.sim import SeaState
@@ -68,4 +68,4 @@ def test_mist_rises_where_a_fall_lands(device):
     x, _, z = drops.position[(drops.size > 0) & (drops.size < SMALLEST_DROP)].T
     assert len(x) > 50
     assert np.median(x) == pytest.approx(ballistic_distance(), abs=0.6)
-    assert z.max() > 1.5
+    assert 0 < np.quantile(z, 0.1) < 1.2 < z.max() < DROP
