@@ -19,6 +19,7 @@ ORDER = {
         "hero",
         "whitewater",
         "bodies",
+        "wakes",
         "detail",
         "curl",
         "playback",

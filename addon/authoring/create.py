@@ -30,7 +30,7 @@ def fit_to(scene: Any, terrain: list[Any], sea: bool = True, scale: float | None
         return replace(OPEN_OCEAN, scale=scale or 1.0)
     hidden = hidden_among(terrain, scene)
     shown = [item for item in terrain if item not in hidden]
-    pieces = Evaluations().terrain(scene, shown or terrain, scene.frame_start)
+    pieces = Evaluations().terrain(scene, shown or terrain, range(scene.frame_start, scene.frame_start + 1)).pieces
     to_metres = np.diag([metres_per_unit(scene)] * 3 + [1.0])
     return choose_domain(Geometry([piece.moved(to_metres) for piece in pieces]), sea, scale)
 

@@ -9,6 +9,7 @@ from ..nodes.rewiring import repoint_all
 from ..nodes.wet_ground import add_wet_ground, new_wet_ground, remove_wet_ground, wet_nodes
 from ..settings.properties import CHILDREN, linked
 from .floats import unkey_floats
+from .hulls import drop_hulls
 from .water_object import MODIFIER, material_of, modifier_tree, named_node
 
 
@@ -55,6 +56,8 @@ def make_independent(water: Any, original: Any) -> None:
     settings.identity, water.data = uuid.uuid4().hex, water.data.copy()
     settings.bake.images.clear()
     settings.live_images.clear()
+    settings.hulls.clear()
+    drop_hulls(water)
     settings.bake.floats.clear()
     settings.bake.frames, settings.bake.folder_link = 0, None
     theirs = set(linked(original.swashline.bodies))

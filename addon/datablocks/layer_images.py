@@ -1,23 +1,31 @@
-"""The images of a water's fronts, falls and detail regions: its bake's sequences, or images for live frames."""
+"""The images of a water's fronts, falls, wakes and detail regions: its bake's sequences, or images for live frames."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
 from ...sim.bake.atlas import atlas_shape, fronts_shape, fronts_to_image, to_atlas
-from ...sim.bake.frame_format import DETAIL_LAYERS, FALLS, FRONTS
+from ...sim.bake.frame_format import DETAIL_LAYERS, FALLS, FRONTS, WAKES
 from ...sim.bake.sheet_image import HEIGHT, WIDTH_STEP, sheet_to_image
+from ...sim.bake.wake_image import wakes_shape, wakes_to_image
 from ...sim.playback.snapshot import Snapshot
 from ...sim.scene.detail import DetailGrid
 from ...sim.scene.front_grid import FrontGrid, front_grid
 from ...sim.scene.ledges import ledges_of
 from ...sim.scene.setup import Setup
+from ...sim.scene.wake import WakeGrid
 from ...sim.whitewater.sheet import Sheet
 from ..nodes.curl import FrontImage
 from ..nodes.details import DetailImage
 from ..nodes.falls import FallGrid, FallImage
+from ..nodes.wakes import WakeImage
 
 GRID = "swashline_grid"  # kept on the image, so that nodes can be built with no job at hand
+
+
+class _WakeGrids(NamedTuple):
+    cells: list[float]
+    sizes: list[int]
 
 
 def live_image(name: str, shape: tuple[int, int]) -> Any:
@@ -53,6 +61,11 @@ def falls_of(water: Any) -> FallImage | None:
     return image and FallImage(image, FallGrid(**image[GRID]))
 
 
+def wakes_of(water: Any) -> WakeImage | None:
+    image = _images(water).get(WAKES)
+    return image and WakeImage(image, list(map(WakeGrid, *_WakeGrids(**image[GRID]))))
+
+
 def fit(water: Any, setup: Setup) -> None:
     settings, baked = water.swashline, water.swashline.bake.frames
     wanted: dict[str, Any] = {
@@ -63,6 +76,8 @@ def fit(water: Any, setup: Setup) -> None:
         wanted[FRONTS] = nodes, fronts_shape(nodes)
     if ledges_of(setup):
         wanted[FALLS] = FallGrid(setup.seabed.layout.cell, setup.controls_at(0).gravity), (HEIGHT, WIDTH_STEP)
+    if grids := setup.wake_grids:
+        wanted[WAKES] = _WakeGrids(*map(list, zip(*grids, strict=True))), wakes_shape(grids)
     found = {layer: image[GRID].to_dict() for layer, image in _images(water).items()}
     if baked or found != {layer: grid._asdict() for layer, (grid, _) in wanted.items()}:
         bpy.data.batch_remove([slot.image for slot in settings.live_images if slot.image])
@@ -88,3 +103,5 @@ def show(water: Any, snapshot: Snapshot) -> None:
             show_pixels(detail.image, to_atlas(shown, rounded=False))
     if (fronts := fronts_of(water)) and snapshot.fronts and fronts.grid == snapshot.fronts.grid:
         show_pixels(fronts.image, fronts_to_image(snapshot.fronts))
+    if (wakes := wakes_of(water)) and wakes.grids == [wake.grid for wake in snapshot.wakes]:
+        show_pixels(wakes.image, wakes_to_image(snapshot.wakes, rounded=False))

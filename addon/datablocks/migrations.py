@@ -59,8 +59,8 @@ def _upgrade_playback(water: Any, forced: Collection[Any]) -> None:
         )
     if settings.wet_group:
         upgrade_from_data(settings.wet_group, lambda: wet_ground.refresh(water, layout), forced)
-    if setup and setup.drops and spray and (tree := modifier_tree(spray)):
-        rebuild = partial(build_spray, tree, material_of(spray), sequence, drop_rows(setup.drops), setup.fps)
+    if setup and setup.particles and spray and (tree := modifier_tree(spray)):
+        rebuild = partial(build_spray, tree, material_of(spray), sequence, drop_rows(setup.particles), setup.fps)
         upgrade_from_data(tree, rebuild, forced)
 
 

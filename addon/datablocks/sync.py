@@ -16,11 +16,12 @@ from ..nodes.camera_mesh import build_added_waves, build_camera_mesh
 from ..nodes.curl import build_curl, build_curl_spray
 from ..nodes.details import build_details
 from ..nodes.far_waves import build_far_waves
-from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, CURL, DETAILS, FOLLOWING, FULL, PLAYBACK, set_numbers
+from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, CURL, DETAILS, FOLLOWING, FULL, PLAYBACK, WAKES, set_numbers
 from ..nodes.playback import BakedSequence, build_playback
 from ..nodes.sea_state import NodeSea
 from ..nodes.spray import build_spray
-from ..nodes.stamps import this_build
+from ..nodes.stamps import BUILT_FROM, this_build
+from ..nodes.wakes import build_wakes
 from ..nodes.white_water import CURL_SPRAY, HURRIED
 from ..reading.read_scene import SceneReading
 from ..settings.properties import EFFECTS, why_read_only
@@ -28,9 +29,8 @@ from ..settings.table import DETAIL_LEVELS
 from . import children, layer_images, meshes, wet_ground
 from .falls import build_fall_nodes, sync_falls
 from .floats import add_helpers
+from .hulls import choose_hulls, sync_hulls
 from .water_object import material_of, modifier_tree, named_node, sequence_of
-
-BUILT_FROM = "swashline_built_from"
 
 
 def set_playback(water: Any, sequence: BakedSequence | None) -> None:
@@ -47,6 +47,7 @@ def layer_groups(water: Any, playing: bool = True) -> list[tuple[Any, Callable[[
     details, fronts = (layer_images.details_of(water), layer_images.fronts_of(water)) if playing else (None, None)
     builders: Any = (
         (named_node(modifier_tree(water), DETAILS), build_details, details),
+        (named_node(modifier_tree(water), WAKES), build_wakes, layer_images.wakes_of(water) if playing else None),
         (named_node(modifier_tree(water), CURL), build_curl, fronts),
         (named_node(skin and modifier_tree(skin), CURL_SPRAY), build_curl_spray, fronts),
     )
@@ -118,13 +119,15 @@ def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
         group.refresh()
     children.sync_seabed(water, reading.surroundings)
     _scale_shores(water)
-    children.sync_spray(water, setup.drops, setup.fps)
+    children.sync_spray(water, setup.particles, setup.fps)
     children.sync_white_water(water, ocean.sea.loop)
     sync_falls(water, ocean.sea.loop)
     for _, build in layer_groups(water):
         build()
     wet_ground.refresh(water, setup.seabed.layout)
     add_helpers(water)
+    choose_hulls(water, setup)
+    sync_hulls(water)
 
 
 def build_grid_mesh(water: Any, reading: SceneReading, ocean: Ocean) -> None:

@@ -13,10 +13,11 @@ from .details import RELIEF, build_details
 from .grid_sampling import is_lattice
 from .playback import build_playback
 from .shared import own_group, shared
+from .wakes import build_wakes
 from .white_water import HURRIED
 
-OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves", "Detail Regions", "Curl"
-PLAYBACK, CAMERA_MESH, ADDED_WAVES, DETAILS, CURL = OWN_GROUPS
+OWN_GROUPS = "Playback", "Camera Mesh", "Added Waves", "Detail Regions", "Curl", "Wakes"
+PLAYBACK, CAMERA_MESH, ADDED_WAVES, DETAILS, CURL, WAKES = OWN_GROUPS
 VIEW_NUMBERS = tuple(f"View {name.replace('_', ' ').title()}" for name in Eye._fields)
 FULL, FOLLOWING = 0, {"CAMERA": 1, "VIEW": 2}  # the numbers that stand for a detail setting
 SCALARS = (
@@ -119,8 +120,8 @@ def build_modifier() -> Any:
         is_done = is_lattice(tree, grid)
         follows = tree.math("GREATER_THAN", follows * eye[2], 0)
         offset, speed = tree.value("Bake Offset", 0), tree.value("Bake Speed", 1)
-        details = own_group(DETAILS, build_details)
-        corners = tree.use(details, None, offset, speed)["Corners"]
+        details, wakes = own_group(DETAILS, build_details), own_group(WAKES, build_wakes)
+        corners = tree.join(*(tree.use(group, None, offset, speed)["Corners"] for group in (details, wakes)))
         lattice = tree.use(own_group(CAMERA_MESH, build_camera_mesh), grid, *eye, None, corners, name=CAMERA_MESH)
     with tree.section("Live or baked"):
         playback = own_group(PLAYBACK, build_playback)
@@ -142,7 +143,9 @@ def build_modifier() -> Any:
         spacing = tree.switch(follows, cell * step, tree.attribute("wanted"))
         style = tree.value("Curl Amount", 1), tree.value("Roundness", 1)
         curled = tree.use(own_group(CURL, build_curl), mesh, offset, speed, *style, spacing, name=CURL)
-        mesh = tree.switch(is_done, tree.node("GeometryNodeRemoveAttribute", curled, Name="wanted"), mesh)
+    with tree.section("Boats and waders"):
+        stirred = tree.use(wakes, curled, offset, speed, spacing, name=WAKES)
+        mesh = tree.switch(is_done, tree.node("GeometryNodeRemoveAttribute", stirred, Name="wanted"), mesh)
     with tree.section("Falls are drawn apart"):
         mesh = tree.use(cliff_cut(), mesh, tree.value(WALL_SLOPE, 0))
     with tree.section("Velocity"):

@@ -9,6 +9,7 @@ from ...sim.bake.frame_format import (
     FRONTS,
     MARK_BASE,
     SURFACE_LAYERS,
+    WAKES,
     Layer,
     among,
     tile_places,
@@ -151,7 +152,7 @@ def _frame_group(sequence: BakedSequence, layers: dict[str, Layer]) -> Any:
         )
     with tree.section("Marks"):
         missing = unsound(
-            tree, sequence, (*layers, *filter(sequence.images.__contains__, (*DETAIL_LAYERS, FRONTS))), index
+            tree, sequence, (*layers, *filter(sequence.images.__contains__, (*DETAIL_LAYERS, FRONTS, WAKES))), index
         )
         clock = tree.math("DOT_PRODUCT", _mark(tree, sequence.images[next(iter(layers))], index, 1.0)[0], CLOCK_UNITS)
     outputs = {_label(name): wire for name, wire in pixels.items()}

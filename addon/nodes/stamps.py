@@ -13,6 +13,7 @@ from .digests import digest
 from .released import UNSTAMPED
 
 KEY = "swashline"
+BUILT_FROM = "swashline_built_from"  # on a group that is built again only when this would differ
 # These are built from a water's own data, and again whenever that changes.
 FROM_DATA = tuple(
     f"Swashline {name}"
@@ -28,6 +29,8 @@ FROM_DATA = tuple(
         "Curl",
         "Curl Spray",
         "Falls",
+        "Wakes",
+        "Hulls",
     )
 )
 # Some groups are traced from kernels.

@@ -34,6 +34,8 @@ def _skin(tree: Tree, water: Any, scale: Wire, amount: Wire) -> dict[str, Wire]:
     mesh = tree.node("GeometryNodeObjectInfo", water)["Geometry"]
     with tree.section("How much each vertex is raised"):
         spacing = tree.math("LENGTH", tree.attribute("spacing", "FLOAT_VECTOR") * FLAT) / scale
+        step = tree.attribute(STEP) / scale  # a wake has fine cells of its own, however coarse the grid is
+        spacing = tree.mix(spacing, tree.math("MINIMUM", spacing, step * 4), tree.math("GREATER_THAN", step, 0))
         room = tree.ramp(tree.attribute("depth") / scale, 0.01, 0.35) * tree.ramp(spacing, 2.5, 5, 1, 0)
         mesh = tree.store(
             mesh, RAISED, tree.ramp(tree.attribute("foam") * tree.math("MINIMUM", amount, 1.2), THICK, 1.0) * room

@@ -51,12 +51,14 @@ def own_constraints(item: Any) -> list[Any]:
     return [constraint for constraint in item.constraints if constraint.name != CONSTRAINT]
 
 
-def may_move(item: Any) -> bool:
-    """False only if it is certain to stay where it is."""
+def may_move(item: Any, within: Any = None) -> bool:
+    """False only if it is certain to stay where it is: in the scene, or on the ancestor that it is `within`."""
+    if item == within:
+        return False
     if own_constraints(item) or item.rigid_body or any(path.startswith(PLACING) for path in animated_paths(item)):
         return True
     parent = item.parent
-    return bool(parent) and (item.parent_type != "OBJECT" or parent.type == "CURVE" or may_move(parent))
+    return bool(parent) and (item.parent_type != "OBJECT" or parent.type == "CURVE" or may_move(parent, within))
 
 
 def has_moving_instances(item: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Evaluates obstacles, floats and the other bodies, and makes them rigid meshes that move."""
+"""Evaluates obstacles, floats and the other bodies, as meshes that move."""
 
 import itertools
 from collections.abc import Hashable
@@ -9,15 +9,18 @@ from mathutils.geometry import interpolate_bezier
 
 from ...sim.core.arrays import Array
 from ...sim.core.errors import InputError
+from ...sim.scene.body import Shapes
 from ...sim.terrain.footprint import Mesh
 from ...sim.terrain.geometry import Geometry, Piece, joined
-from .animation import has_moving_instances
+from .animation import has_moving_instances, may_move
 from .cast import SURFACES, Cast
+from .deformation import Deformations
 from .motion import Motion, record
 from .render_graph import RenderGraph
 from .shapes import owner_of, piece_of, pieces_by
 
 MOST_TRIANGLES = 20_000_000  # of one body's scatter, once it is thinned
+SOLID_ROLES = ("OBSTACLE", "FLOAT", "GROUND")
 
 
 class Rigid(NamedTuple):
@@ -27,6 +30,7 @@ class Rigid(NamedTuple):
     pieces: list[Piece]  # in its own space
     motion: Motion
     is_marker: bool = False  # its piece is then only points: the corners of its bounds, or a hero wave's path
+    shapes: Shapes | None = None  # if it deforms
 
     def mesh(self, cell: float, name: str) -> Mesh:
         """`cell` is in scene units."""
@@ -132,27 +136,42 @@ def _path(item: Any) -> Piece:
     return Piece(np.array(points, float), np.zeros((0, 3), np.int32))
 
 
-def evaluate_bodies(rendered: RenderGraph, cast: Cast, frames: range) -> list[Rigid]:
+def evaluate_bodies(rendered: RenderGraph, cast: Cast, frames: range, deforming: set[Any]) -> list[Rigid]:
     """An obstacle that shows no faces, such as a boat's path, is left out."""
     holders = [item for item, role in cast.roles.items() if role == "OBSTACLE" and has_moving_instances(item)]
     whole = {item: parts for item, parts in cast.parts.items() if item not in holders}
     shapes, members = _Shapes(rendered, whole), _Members(rendered, holders)
+    bending = {
+        item: parts
+        for item, parts in whole.items()
+        if cast.roles[item] in SOLID_ROLES and any(part in deforming or may_move(part, item) for part in parts)
+    }
+    deformations = Deformations(rendered, bending, cast.roles)
 
     def each_frame() -> bool:
         shapes.look()
         members.look()
-        return bool(holders)
+        deformations.look()
+        return bool(holders or bending)
 
     bounds = {
         item: (_path if item.swashline_body.role == "HERO" else _bounds)(rendered.evaluated(item))
         for item in cast.markers
     }
     motions = record(rendered, list(whole | bounds), frames, each_frame)
+    deformed = deformations.shapes()
     for item in shapes.waiting:
-        if cast.roles[item] != "OBSTACLE":
+        if item in deformed:  # it has no faces at first
+            spans = deformed[item].spans
+            shapes.found[item] = [Piece(*deformed[item].at((spans[:, 3] > spans[:, 2]).argmax()))]
+        elif cast.roles[item] not in ("OBSTACLE", "GROUND"):
             if not ((piece := piece_of(rendered.evaluated(item))) and np.linalg.det(motions[item].matrices[0])):
                 raise InputError(f"'{item.name}' has no faces, or a scale of zero. Use a mesh with a surface.")
             shapes.found[item] = [piece]  # it is animated, but never into view
-    rigids = [Rigid(item.session_uid, shapes.found[item], motions[item]) for item in whole if item in shapes.found]
+    rigids = [
+        Rigid(item.session_uid, shapes.found[item], motions[item], shapes=deformed.get(item))
+        for item in whole
+        if item in shapes.found
+    ]
     details = [Rigid(item.session_uid, [piece], motions[item], is_marker=True) for item, piece in bounds.items()]
     return members.rigids() + rigids + details

@@ -7,8 +7,21 @@ from typing import Any
 import bpy
 
 from ..settings.properties import is_water
-from .animation import CONSTRAINT, animation_sources, own_constraints
+from .animation import CONSTRAINT, active_curves, animated_paths, animation_sources, may_move, own_constraints
 from .visibility import hidden_among
+
+# What changes with time though nothing is animated.
+TIMED_MODIFIERS = (
+    "BUILD",
+    "CLOTH",
+    "DYNAMIC_PAINT",
+    "EXPLODE",
+    "MESH_CACHE",
+    "MESH_SEQUENCE_CACHE",
+    "SOFT_BODY",
+    "WAVE",
+)
+TIMED_NODES = ("GeometryNodeInputSceneTime", "GeometryNodeSimulationOutput", "GeometryNodeBake")
 
 
 def is_simulated(block: Any) -> bool:
@@ -55,15 +68,52 @@ def _inputs_of(block: Any, scene: Any, uses: dict[Any, set[Any]]) -> Iterable[An
     return [*(uses[block] - {afloat and afloat.target}), *physics, *companions(block, scene)]
 
 
-def dependencies(roots: Iterable[Any], scene: Any) -> set[Any]:
-    """The roots, and all that they use, however indirectly. Materials change nothing that is read."""
+def _uses() -> dict[Any, set[Any]]:
     uses = defaultdict(set)
     for block, users in bpy.data.user_map().items():
         for user in users:
             uses[user].add(block)
-    found, waiting = set(), list(roots)
+    return uses
+
+
+def dependencies(roots: Iterable[Any], scene: Any, uses: dict[Any, set[Any]] | None = None) -> set[Any]:
+    """The roots, and all that they use, however indirectly. Materials change nothing that is read."""
+    found, waiting, uses = set(), list(roots), uses or _uses()
     while waiting:
         if (block := waiting.pop()) and block not in found and block.id_type != "MATERIAL":
             found.add(block)
             waiting += _inputs_of(block, scene, uses)
     return found
+
+
+def _has_timed_modifiers(item: Any) -> bool:
+    keyed = any(path.startswith("modifiers[") for path in animated_paths(item))
+    return keyed or any(one.type in TIMED_MODIFIERS for one in item.modifiers)
+
+
+def _is_timed(block: Any) -> bool:
+    if block.id_type == "NODETREE" and any(node.bl_idname in TIMED_NODES for node in block.nodes):
+        return True
+    if block.id_type == "OBJECT" and (may_move(block) or _has_timed_modifiers(block)):
+        return True
+    return bool(getattr(block, "animation_data", None) and active_curves(block))
+
+
+def is_shaped(item: Any) -> bool:
+    """Whether it has anything that could deform it."""
+    return bool(item.modifiers or (item.data and (item.data.animation_data or getattr(item.data, "shape_keys", None))))
+
+
+def deforming_among(items: Iterable[Any], scene: Any) -> set[Any]:
+    """The rest are certain to keep their shapes."""
+    shaped = list(filter(is_shaped, items))
+    uses = _uses() if shaped else {}
+
+    def may_deform(item: Any) -> bool:
+        placers = {item.parent, *animation_sources(item), *(getattr(one, "target", None) for one in item.constraints)}
+        targets = {getattr(one, name, None) for one in item.modifiers for name in ("object", "target")} - {None}
+        targets |= {item.parent} if item.parent and item.parent_type in ("ARMATURE", "LATTICE") else set()
+        shapers = dependencies((uses[item] - placers) | targets, scene, uses)
+        return _has_timed_modifiers(item) or any(map(_is_timed, shapers)) or bool(targets and may_move(item))
+
+    return set(filter(may_deform, shaped))

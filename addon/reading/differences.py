@@ -41,14 +41,18 @@ def _settings(setup: Setup, frames: int) -> dict[str, Any]:
     controls = asdict(Controls()) | {name: values if values[1:] else values[0] for name, values in tracks.items()}
     found = plain | plain["sea"] | plain["layout"] | controls
     for label, prefixes in (
-        ("Objects", ("points", "triangles", "tracks")),
+        ("Objects", ("points", "triangles", "tracks", "shapes")),
         ("Painting", ("maps",)),
         ("Detail Regions", ("details",)),
     ):
         found[label] = sorted(
             (name, zlib.crc32(part.tobytes())) for name, part in arrays.items() if name.startswith(prefixes)
         )
-    return {name: value for name, value in found.items() if name not in ("sea", "layout", "rings", "bodies", "details")}
+    return {
+        name: value
+        for name, value in found.items()
+        if name not in ("sea", "layout", "rings", "bodies", "details", "wakes", "splashes")
+    }
 
 
 def _described(name: str, value: Any, unit: float) -> str:

@@ -1,7 +1,7 @@
 """Evaluates a water's terrain, its bodies and the water itself, and keeps each until it is edited."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,13 +10,19 @@ from ...sim.terrain.geometry import Piece
 from .animation import may_move
 from .bodies import Rigid, evaluate_bodies
 from .cast import Cast
-from .dependencies import dependencies, is_simulated
+from .dependencies import deforming_among, dependencies, is_simulated
 from .motion import Motion, paths_to_read, record
 from .render_graph import RenderGraph, as_rendered
 from .shapes import owner_of, pieces_by
 
 Result = TypeVar("Result")
 TERRAIN, BODIES, WATER = GROUPS = "terrain", "bodies", "water"
+
+
+class Terrain(NamedTuple):
+    pieces: list[Piece]  # at the first frame
+    still: list[Piece]  # those of them whose objects never move
+    moving: list[Rigid]
 
 
 class Evaluations:
@@ -39,15 +45,23 @@ class Evaluations:
             self._results[group] = as_rendered(scene, objects, used, frames, read)
         return self._results[group]
 
-    def terrain(self, scene: Any, terrain: list[Any], frame: int, paints: tuple[str, ...] = ()) -> list[Piece]:
-        def read(rendered: RenderGraph) -> list[Piece]:
-            if found := pieces_by(rendered.graph, lambda instance: owner_of(instance) in wanted or None, paints):
-                return found[True]
-            names = ", ".join(f"'{item.name}'" for item in terrain[:3])
-            raise InputError(f"{names} has no faces in a render of frame {frame}. Use a mesh with a surface.")
+    def terrain(self, scene: Any, terrain: list[Any], frames: range, paints: tuple[str, ...] = ()) -> Terrain:
+        def read(rendered: RenderGraph) -> Terrain:
+            deforming = deforming_among(terrain, scene) if frames[1:] else set()
+            restless = {item: [item] for item in terrain if frames[1:] and (item in deforming or may_move(item))}
+            groups = {item: item if item in restless else True for item in terrain}
+            if not (found := pieces_by(rendered.graph, lambda instance: groups.get(owner_of(instance)), paints)):
+                names = ", ".join(f"'{item.name}'" for item in terrain[:3])
+                raise InputError(f"{names} has no faces in a render of frame {frames[0]}. Use a mesh with a surface.")
+            cast = Cast([], dict.fromkeys(restless, "GROUND"), restless)
+            rigids = evaluate_bodies(rendered, cast, frames, deforming) if restless else []
+            moving = {rigid.owner: rigid for rigid in rigids if rigid.shapes or len(rigid.motion.matrices) > 1}
+            still = [
+                one for group, ones in found.items() for one in ones if getattr(group, "session_uid", 0) not in moving
+            ]
+            return Terrain([piece for pieces in found.values() for piece in pieces], still, list(moving.values()))
 
-        wanted = set(terrain)
-        return self._kept(TERRAIN, scene, terrain, range(frame, frame + 1), read) if terrain else []
+        return self._kept(TERRAIN, scene, terrain, frames, read) if terrain else Terrain([], [], [])
 
     def bodies(self, scene: Any, cast: Cast, frames: range) -> list[Rigid]:
         for item, role in cast.roles.items():
@@ -56,7 +70,11 @@ class Evaluations:
         objects = [*cast.roles, *cast.markers, *(part for parts in cast.parts.values() for part in parts)]
         if not objects:
             return []
-        return self._kept(BODIES, scene, objects, frames, lambda rendered: evaluate_bodies(rendered, cast, frames))
+
+        def read(rendered: RenderGraph) -> list[Rigid]:
+            return evaluate_bodies(rendered, cast, frames, deforming_among(objects, scene))
+
+        return self._kept(BODIES, scene, objects, frames, read)
 
     def water(self, scene: Any, water: Any, frames: range) -> Motion:
         """With the scene's gravity among its tracks."""

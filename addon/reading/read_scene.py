@@ -14,7 +14,10 @@ from ...sim.playback.memory import require_room
 from ...sim.scene.body import ROLES, Body
 from ...sim.scene.detail import NONE
 from ...sim.scene.detail_layout import lay_out_details
+from ...sim.scene.moving_ground import lowest_seabed, moving_part
 from ...sim.scene.setup import Setup
+from ...sim.scene.wake import SPLASHES
+from ...sim.scene.wake_layout import lay_out_wakes
 from ...sim.terrain.footprint import heights_over
 from ...sim.terrain.geometry import Geometry
 from ...sim.terrain.ground import ground_under
@@ -57,7 +60,9 @@ def _body_maker(
     if role == "HERO":
         settings["frame"] = settings["frame"] * stretch
     key = next((link.name for link in water.swashline.bodies if role == "FLOAT" and link.object == item), "")
-    return lambda: Body(role, *rigid.mesh(cell, name), to_water @ rigid.motion.matrices, settings, name, key)
+    return lambda: Body(
+        role, *rigid.mesh(cell, name), to_water @ rigid.motion.matrices, settings, name, key, rigid.shapes
+    )
 
 
 def _painted(ground: Geometry, name: str, layout: MeshLayout, factor: float) -> NDArray[np.float32]:
@@ -102,7 +107,10 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
     controls = read_controls(water, scene, motion, turn)
     controls["wave_scale"] = heights / heights.max() if heights.max() else np.ones(1)
     paints = settings.friction_attribute, settings.calm_attribute
-    pieces = kept.terrain(scene, cast.terrain, frames[0], tuple(filter(None, paints)))
+    # Only the solver can feel ground that moves.
+    pieces, still, moving = kept.terrain(
+        scene, cast.terrain, frames if mode == "SIMULATED" else frames[:1], tuple(filter(None, paints))
+    )
     objects = {item.session_uid: item for item in (*cast.roles, *cast.markers)}
     rigids = [(objects[rigid.owner], rigid) for rigid in kept.bodies(scene, cast, frames)]
     roles = [item.swashline_body.role if rigid.is_marker else cast.roles[item] for item, rigid in rigids]
@@ -110,10 +118,12 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
         _body_maker(item, role, rigid, water, to_water, unit, time_stretch(scene))
         for (item, rigid), role in zip(rigids, roles, strict=True)
     ]
+    terrain = {item.session_uid: item for item in cast.terrain}
+    slides = [_body_maker(terrain[one.owner], "GROUND", one, water, to_water, unit, 1.0) for one in moving]
     floats = [item for (item, _), role in zip(rigids, roles, strict=True) if role == "FLOAT"]
     carriers = [next((floats.index(one) for one in ancestors(item) if one in floats), NONE) for item, _ in rigids]
     calming = [item.swashline_body.wave_scale for item, _ in rigids]
-    with_sea, scale = settings.sea, settings.scale
+    with_sea, scale, sprays = settings.sea, settings.scale, settings.spray
     factors = {"friction": settings.painted_friction, "wave_height": settings.painted_wave_scale}
     painted = {name: (paint, factors[name]) for name, paint in zip(factors, paints, strict=True) if paint}
     plain = dict(
@@ -132,10 +142,14 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
         # A calm sea that lies under all the ground is none.
         has_sea = with_sea and bool(sea.size or not pieces or ground.bounds[0][2] < controls["tide"].max())
         seabed, surroundings, as_modelled = ground_under(ground, layout, sea.size or scale, has_sea)
+        if sliding := [moving_part(make()) for make in slides]:
+            seabed = lowest_seabed(seabed, Geometry([piece.moved(to_water) for piece in still]), sliding)
         if not with_sea:
             controls["tide"] = np.array([min(float(seabed.heights.min()) - scale, 0.0)])
         maps, acting = _maps(painted, scale, ground, calms, layout), [body for body in bodies if body.role in ROLES]
-        setup = Setup(seabed, sea, controls=controls, maps=maps, bodies=acting, **plain)
+        setup = Setup(seabed, sea, controls=controls, maps=maps, bodies=acting + sliding, **plain)
+        setup.wakes = lay_out_wakes(setup)
+        setup.splashes = SPLASHES * bool(sprays and setup.wakes)
         if mode == "SIMULATED":
             regions = [pair for pair in zip(bodies, carriers, strict=True) if pair[0].role == "DETAIL"]
             setup.details = lay_out_details(regions, setup.with_role("FLOAT"), ground, seabed)

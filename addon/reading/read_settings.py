@@ -82,11 +82,11 @@ def read_controls(water: Any, scene: Any, motion: Motion, turn: float) -> Tracks
 
 def read_body_settings(item: Any, role: str, motion: Motion, unit: float) -> Tracks:
     own = item.swashline_body
-    if role == "OBSTACLE":  # any other body is usually hidden, and acts all the same
-        present = motion.tracks.get("hide_render", np.zeros((1, 1)))[:, 0] < 0.5
-        return {"present": present}
+    wake = _fed_tracks(table.WAKE if role in ("OBSTACLE", "FLOAT") else (), own, motion, unit)
+    if role in ("OBSTACLE", "GROUND"):  # any other body is usually hidden, and acts all the same
+        return wake | {"present": motion.tracks.get("hide_render", np.zeros((1, 1)))[:, 0] < 0.5}
     tracks = _fed_tracks((row for row in table.BODY if row.feeds and row.shown(own)), own, motion, unit)
     if role == "FLOAT":
         tracks["guided"] = np.array([own.motion == "GUIDED"], float)
         tracks["line"] = np.array([own.line * unit if own.motion == "MOORED" else UNMOORED])
-    return tracks
+    return tracks | wake

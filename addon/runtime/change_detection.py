@@ -10,7 +10,7 @@ import numpy as np
 
 from ..reading.animation import active_curves, may_move
 from ..reading.cast import cast_of
-from ..reading.dependencies import companions
+from ..reading.dependencies import companions, is_shaped
 from ..reading.evaluate import BODIES, GROUPS, TERRAIN, WATER
 from ..reading.motion import paths_to_read
 from ..reading.placement import metres_per_unit, time_stretch, view_layer_of
@@ -20,7 +20,9 @@ from ..settings.properties import is_water, linked
 from .sessions import Session, session_of
 
 _DISPLAY = [row.name for row in table.WATER if row.display_only]
-_INPUTS = {row.name for row in (*table.WATER, *table.WAVE, *table.BODY) if not row.display_only} - {"sea_level"}
+_INPUTS = {row.name for row in (*table.WATER, *table.WAVE, *table.BODY, *table.WAKE) if not row.display_only} - {
+    "sea_level"
+}
 _INPUTS |= {"version", "terrain", "bodies", "obstacles", "waves", "object", "name"}
 _KINDS = (
     "OBJECT",
@@ -79,6 +81,10 @@ def _untagged(item: Any) -> list[Any]:
     return [item.session_uid, _keys(item), [getattr(owner, name, 0) for owner in owners for name in _RENDER_ONLY]]
 
 
+def _may_change(item: Any) -> bool:
+    return may_move(item) or is_shaped(item)
+
+
 def _physics(scene: Any) -> Any:
     if world := scene.rigidbody_world:
         cache, gravity = world.point_cache, _keys(scene) or tuple(scene.gravity)
@@ -98,7 +104,12 @@ def _inputs(water: Any, scene: Any) -> dict[str, Any]:
         item for item in getattr(settings.obstacles, "all_objects", ()) if item.animation_data or item.modifiers
     ]
     return {
-        TERRAIN: (shared, paints, cast[TERRAIN], [_untagged(item) for item in linked(settings.terrain)]),
+        TERRAIN: (
+            (span, settings.mode, settings.sea) if any(map(_may_change, linked(settings.terrain))) else shared,
+            paints,
+            cast[TERRAIN],
+            [_untagged(item) for item in linked(settings.terrain)],
+        ),
         BODIES: (span, cast[BODIES], [_untagged(item) for item in linked(settings.bodies) + obstacles]),
         WATER: (span, _keys(water), paths_to_read(scene) and _keys(scene), bool(water.parent), may_move(water)),
     }
@@ -178,10 +189,21 @@ def note_frame(scene: Any) -> None:
     _evaluated_at[scene.session_uid] = scene.frame_float
 
 
+def _has_settings(item: Any) -> bool:
+    return item.is_property_set("swashline_body") and any(
+        item.swashline_body.is_property_set(row.name) for row in table.WAKE
+    )
+
+
 def signature(water: Any, scene: Any) -> Any:
     """Cheap to compute, and different whenever the reading could be."""
     session, settings = session_of(water), water.swashline
-    listed = [_values(item.swashline_body, paths_to_read(item), "swashline_body.") for item in linked(settings.bodies)]
+    # An obstacle has settings only once one of them has been set.
+    obstacles = [item for item in getattr(settings.obstacles, "all_objects", ()) if _has_settings(item)]
+    listed = [
+        _values(item.swashline_body, paths_to_read(item), "swashline_body.")
+        for item in linked(settings.bodies) + obstacles
+    ]
     values = _values(settings, paths_to_read(water), "swashline."), listed
     if not session.cast or values != session.values:
         _note_cast(water, scene)

@@ -12,9 +12,9 @@ from ...sim.playback.snapshot import Snapshot, between
 from ...sim.playback.timeline import ocean_of
 from ...sim.surface.curl_query import Curling
 from ...sim.surface.lattice import FOR_RENDERS
-from ...sim.surface.query import Unheld, WaterSample, checked_points, sample
+from ...sim.surface.query import Stirring, Unheld, WaterSample, checked_points, sample
 from ...sim.waves.cascades import Cascades
-from ..datablocks.layer_images import details_of, fronts_of
+from ..datablocks.layer_images import details_of, fronts_of, wakes_of
 from ..datablocks.water_object import baked_setup, timing_of
 from ..nodes.sea_state import NodeSea
 from ..reading.placement import layout_of, time_stretch
@@ -57,10 +57,14 @@ def sample_water(water: Any, points: ArrayLike, frame: float | None = None) -> W
         cache, time = bakes.cache_of(water), timing_of(water).time(frame)
         layout, pace, grids = cache.layout, pace * settings.bake_speed, [one.grid for one in details_of(water)]
         nodes = (fronts := fronts_of(water)) and fronts.grid
+        patches = getattr(wakes_of(water), "grids", ())
         indices = dict.fromkeys([math.floor(time), math.ceil(time) % settings.bake.frames])
         shown, *later = (
             Snapshot(
-                cache.read(index), details=cache.read_details(index, grids), fronts=cache.read_fronts(index, nodes)
+                cache.read(index),
+                details=cache.read_details(index, grids),
+                fronts=cache.read_fronts(index, nodes),
+                wakes=cache.read_wakes(index, patches),
             )
             for index in indices
         )
@@ -71,9 +75,17 @@ def sample_water(water: Any, points: ArrayLike, frame: float | None = None) -> W
     unheld = _unheld(water, time) if settings.render_detail == "CAMERA" and has_camera(scene) else None
     spacing = 0.0 if unheld else layout.cell / 2.0 ** DETAIL_LEVELS.get(settings.render_detail, 0)
     curling = shown.fronts and Curling(shown.fronts, settings.curl, settings.roundness, spacing)
+    bed = (unheld or _unheld(water, time)) if shown.wakes else None
+    stirring = bed and Stirring(bed.seabed, shown.wakes, spacing)
     matrix = np.array(water.matrix_world if water.parent or water.constraints else water.matrix_basis, float)
     turn, origin = matrix[:3, :3], matrix[:3, 3]
     height, normal, velocity = sample(
-        shown.frame, layout, (checked_points(points) - origin) @ np.linalg.inv(turn).T, unheld, shown.details, curling
+        shown.frame,
+        layout,
+        (checked_points(points) - origin) @ np.linalg.inv(turn).T,
+        unheld,
+        shown.details,
+        curling,
+        stirring,
     )
     return WaterSample(origin[2] + turn[2, 2] * height, normal @ turn.T / turn[2, 2], pace * velocity @ turn.T)

@@ -8,6 +8,7 @@ from ..datablocks import children
 from ..datablocks.duplicates import make_independent
 from ..datablocks.floats import tidy_floats
 from ..datablocks.following import follow_collections, follow_visibility
+from ..datablocks.hulls import sync_hulls
 from ..datablocks.migrations import is_behind, upgrade_file
 from ..datablocks.sync import apply_display, apply_time_stretch
 from ..reading.placement import time_stretch
@@ -35,6 +36,8 @@ def follow_settings(water: Any, scene: Any) -> None:
     first = session_of(water).display is None
     if not why_read_only(water) and display_changed(water):
         apply_display(water)
+        if not first:
+            sync_hulls(water)
         if water.swashline.bake.frames and not first:
             bakes.retime(water)
     apply_time_stretch(water, time_stretch(scene))
@@ -56,3 +59,5 @@ def tidy(scene: Any, present: Any) -> None:
     for water in present:
         lead_children(water, scene)
         follow_settings(water, scene)
+        if not (why_read_only(water) or is_newer(water)):
+            sync_hulls(water)

@@ -60,7 +60,7 @@ class SwashlineWave(bpy.types.PropertyGroup):
     """One Gerstner wave of a list."""
 
 
-@_with_settings(table.BODY)
+@_with_settings((*table.BODY, *table.WAKE))
 class SwashlineBody(bpy.types.PropertyGroup):
     """What an object does to a water."""
 
@@ -83,6 +83,7 @@ class SwashlineSettings(bpy.types.PropertyGroup):
         type=bpy.types.Collection,
         override=REMAPPED,
     )
+    hulls: CollectionProperty(type=SwashlineLink, override=REMAPPED)  # the bodies that keep water out
     seabed: PointerProperty(type=bpy.types.Object, override=REMAPPED)
     spray_object: PointerProperty(type=bpy.types.Object, override=REMAPPED)
     white_water_object: PointerProperty(type=bpy.types.Object, override=REMAPPED)

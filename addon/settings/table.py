@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bpy import props
+from bpy import props, types
 
 from ...sim.core.controls import EARTH_GRAVITY, Controls
 from ...sim.core.sides import SIDES
@@ -173,6 +173,9 @@ PHYSICS = (
 )
 OBJECTS = (
     switch("count_hidden", "Count Hidden", "Terrain and obstacles act though they are disabled in renders, as proxies"),
+    declare(props.PointerProperty, "keep_dry", "Keep Dry", "No water, foam or spray shows inside these objects. Boats "
+            "are kept dry without it. It needs no new bake", type=types.Collection, override={"LIBRARY_OVERRIDABLE"},
+            **DISPLAY),
 )
 BAKE = (
     text("cache_dir", "Cache", "Each bake gets its own folder in here",
@@ -225,5 +228,14 @@ BODY = (
     number("ballast", "Ballast", "How far its weight lies below its middle. More keeps it upright", high=1, **OF_FLOAT),
     number("drag", "Drag", "Resistance to fast motion through the water", high=20, **OF_FLOAT),
     number("damping", "Damping", "How quickly bobbing dies away", high=1.5, **OF_FLOAT),
+)
+OF_WAKE: Options = {"feeds": BodySettings, "keyed": True, "high": 4}
+WAKE = (
+    number("arms", "Arms", "A factor on the feathered waves that run out to each side", **OF_WAKE),
+    number("transverse", "Transverse", "A factor on the waves that follow it, across its track", **OF_WAKE),
+    number("bow_wave", "Bow Wave", "A factor on the white water where it pushes through", **OF_WAKE),
+    number("splash", "Spray", "A factor on the spray that it throws", **OF_WAKE),
+    number("trail", "Trail", "A factor on the churned water behind it", **OF_WAKE),
+    number("slick", "Slick", "A factor on the smooth lane that it leaves. Above 1, that lasts longer", **OF_WAKE),
 )
 # fmt: on

@@ -14,6 +14,7 @@ from ...sim.playback.memory import memory_needed
 from ..authoring import presets, render_checks
 from ..datablocks import wet_ground
 from ..datablocks.migrations import offered_groups
+from ..reading.cast import floats_of
 from ..reading.placement import frame_range, layout_of
 from ..runtime import bakes, precompile
 from ..runtime.baking import running
@@ -238,6 +239,11 @@ class ObjectsPanel(Section, bpy.types.Panel):
             row.operator("swashline.remove_body", text="", icon="X").index = index
             if link.object and (link.object.select_get() or len(water.swashline.bodies) < 4):
                 draw_settings(box, link.object.swashline_body, table.BODY)
+        item, settings = context.object, water.swashline
+        if item and (item in floats_of(water) or item.name in getattr(settings.obstacles, "all_objects", ())):
+            box = layout.box()
+            box.label(text=f"{item.name}: Wake")
+            draw_settings(box, item.swashline_body, table.WAKE)
 
 
 class Presets(bpy.types.Menu):

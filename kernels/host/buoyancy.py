@@ -73,10 +73,12 @@ def box_force(motion: Any, hull: Any, box: Any, water: Any, level: float, gravit
     fx, fy = 0.3 * resistance * rx + lean * water.normal[0], 0.3 * resistance * ry + lean * water.normal[1]
     fz = resistance * rz + wet * gravity
     if sunk > 0:
-        mass = hull.mass * volume / hull.volume
-        support = max(mass * pace * (30 * pace * min(sunk, height) - 8 * vz), 0.0)
+        mass, (east, north) = hull.mass * volume / hull.volume, water.ground_slope
+        nz = 1 / np.sqrt(1 + free * (east * east + north * north))
+        nx, ny = -free * east * nz, -free * north * nz
+        support = max(mass * pace * (30 * pace * min(sunk * nz, height) - 8 * (vx * nx + vy * ny + vz * nz)), 0.0)
         grip = min(0.6 * support / max(np.sqrt(vx * vx + vy * vy), 1e-9), 12 * mass * pace)
-        fx, fy, fz = fx - grip * vx, fy - grip * vy, fz + support
+        fx, fy, fz = fx + support * nx - grip * vx, fy + support * ny - grip * vy, fz + support * nz
     # Buoyancy acts at the middle of the box's wet part.
     drop = 0.5 * (1 - share) * height / max(height * height, 1e-18) if sunk <= 0 else 0.0
     low = turned(motion, up[0] * size[0] * drop, up[1] * size[1] * drop, up[2] * size[2] * drop)
@@ -121,9 +123,9 @@ def move_body(motion: Any, hull: Any, load: Any, gravity: float, dt: float) -> N
 
 
 def float_bodies(
-    motions: Any, hulls: Any, starts: NDArray[np.int64], boxes: Any, water: Any, gravity: float, dt: float
+    motions: Any, hulls: Any, starts: NDArray[np.int64], boxes: Any, water: Any, gravity: float, dt: float, left: float
 ) -> None:
-    """Advance every body by `dt`. `water` holds each box's surroundings at the end of that time."""
+    """Advance every body by `dt`. `water` holds each box's surroundings `left` seconds after that."""
     loads = np.zeros(2, LOAD)
     for body in range(len(motions)):
         motion, hull = motions[body], hulls[body]
@@ -131,17 +133,15 @@ def float_bodies(
         for step in range(steps):
             loads[0] = loads[1]  # which stays zero
             for box in range(starts[body], starts[body + 1]):
-                level = water[box].level - water[box].velocity[2] * dt * (1 - step / steps)
+                level = water[box].level - water[box].velocity[2] * (left + dt * (1 - step / steps))
                 box_force(motion, hull, boxes[box], water[box], level, gravity, loads[0])
             move_body(motion, hull, loads[0], gravity, dt / steps)
 
 
-def press_hulls(points: Array, boxes: Any, displaced: Array, x: Array, y: Array, head: NDArray[np.float32]) -> None:
+def press_hulls(points: Array, reaches: Array, displaced: Array, x: Array, y: Array, head: NDArray[np.float32]) -> None:
     """Spread each box's displaced water over the cells round it, as a height."""
-    cell = x[1] - x[0]
     for box in range(len(points)):
-        wet = displaced[box]
-        reach = max(1.5 * cell, boxes[box].size[0], boxes[box].size[1])
+        wet, reach = displaced[box], reaches[box]
         east, north = points[box, 0], points[box, 1]
         if wet > 0:
             for j in range(count_below(y, north - reach), count_below(y, north + reach)):

@@ -17,6 +17,7 @@ PROBED = np.dtype(
         ("normal", float, 3),
         ("velocity", float, 3),
         ("ground", float),
+        ("ground_slope", float, 2),
         ("foam", float),
         ("index", float, 2),
     ]

@@ -112,7 +112,7 @@ class Baker:
 
     def _blended(self, index: int, snapshot: Snapshot) -> Snapshot:
         """A snapshot of a loop's overrun, fading into one of its first frames."""
-        (frame, drops, poses, details, fronts, falls), share = snapshot, self._share(index)
+        (frame, drops, poses, details, fronts, falls, wakes), share = snapshot, self._share(index)
         frame = frame.towards(self.cache.read(index, LEAD), share)
         self.timeline.surface.hold(frame)
         if drops:
@@ -123,9 +123,12 @@ class Baker:
         details = tuple(detail.towards(lead, share) for detail, lead in zip(details, leads, strict=True))
         lead = self.cache.read_fronts(index, fronts and fronts.grid, LEAD)
         fronts, first_falls = fronts and lead and fronts.fading_into(lead, share), self.cache.read_falls(index, LEAD)
-        return Snapshot(
-            frame, drops, poses, details, fronts, falls and first_falls and falls.towards(first_falls, share)
+        falls, first_wakes = (
+            falls and first_falls and falls.towards(first_falls, share),
+            self.cache.read_wakes(index, self.job.setup.wake_grids, LEAD),
         )
+        wakes = tuple(wake.towards(first, share) for wake, first in zip(wakes, first_wakes, strict=True))
+        return Snapshot(frame, drops, poses, details, fronts, falls, wakes)
 
     def _require_same(self, number: int, images: Images) -> None:
         """Another device rounds differently, and surf soon magnifies that. Its frames would not join up."""

@@ -1,6 +1,6 @@
 """A bake's frames on disk."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ from ...kernels.compute.device import Floats
 from ..core.arrays import resample
 from ..scene.detail import DetailGrid
 from ..scene.front_grid import FrontGrid
+from ..scene.wake import WakeGrid
 from ..surface.frame import DetailFrame, Frame, FrontFrame
+from ..surface.wake_frame import WakeFrame
 from ..terrain.mesh_layout import MeshLayout
 from ..whitewater.sheet import Sheet
 from ..whitewater.spray import Drops
@@ -22,6 +24,7 @@ from .frame_format import (
     FALLS,
     FRONTS,
     SURFACE_LAYERS,
+    WAKES,
     Channel,
     Layer,
     among,
@@ -32,6 +35,7 @@ from .frame_format import (
 )
 from .images import problem, read_image, write_image
 from .sheet_image import sheet_from_image
+from .wake_image import wakes_from_image
 
 
 class Cache:
@@ -87,6 +91,9 @@ class Cache:
 
     def read_falls(self, index: int, prefix: str = "") -> Sheet | None:
         return sheet_from_image(self._pixels(FALLS, index, prefix)) if FALLS in self.layers else None
+
+    def read_wakes(self, index: int, grids: Sequence[WakeGrid], prefix: str = "") -> tuple[WakeFrame, ...]:
+        return wakes_from_image(self._pixels(WAKES, index, prefix), grids) if grids else ()
 
     def read_details(self, index: int, grids: Iterable[DetailGrid], prefix: str = "") -> tuple[DetailFrame, ...]:
         pairs = zip(DETAIL_LAYERS, grids, strict=False)

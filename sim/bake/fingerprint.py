@@ -21,7 +21,11 @@ def _rank(body: Body) -> tuple[bytes, ...]:
 
 def fingerprint(setup: Setup, frames: int | None = None) -> str:
     """Of the first `frames` frames. Settings at their defaults are left out, so that adding one changes nothing."""
-    setup = replace(setup, bodies=sorted(setup.bodies, key=_rank))
+    bodies = sorted(setup.bodies, key=_rank)
+    wakes = (
+        replace(one, bodies=tuple(sorted(bodies.index(setup.bodies[n]) for n in one.bodies))) for one in setup.wakes
+    )
+    setup = replace(setup, bodies=bodies, wakes=tuple(wakes))
     plain, arrays = encode(setup, frames, defaults=False)
     plain["bodies"] = [body.role for body in setup.bodies]
     digest = hashlib.sha256(json.dumps(plain, sort_keys=True).encode())
@@ -34,6 +38,7 @@ def same_scene(ours: Setup, other: Setup, frames: int, as_modelled: Mask) -> boo
     """Whether a setup of another `model` was read from the same scene. What a release chooses is left out."""
     chosen = {name: ours.controls[name] for name in CHOSEN_BY_A_RELEASE}
     alike = replace(other, model=ours.model, seabed=ours.seabed, controls=other.controls | chosen)
+    ours, alike = (replace(one, wakes=(), splashes=0) for one in (ours, alike))
     return (
         other.seabed.layout == ours.seabed.layout
         and np.array_equal(other.seabed.heights[as_modelled], ours.seabed.heights[as_modelled])

@@ -80,17 +80,24 @@ FALL_CHANNELS = (
     *(*_vector("velocity", 0.25, SPEED), Channel("age", 2**-14)),
     *(Channel("along", 0), Channel("running", 0.5), Channel("froth", 2**-6), Channel("drop", 0)),  # 0 is not rounded
 )
-LAYERS = (*SURFACE_LAYERS, *DROP_LAYERS, *DETAIL_LAYERS, FRONTS, FALLS)
+WAKES = "wakes"  # of each `WakeFrame`
+WAKE_CHANNELS = (
+    Channel("height", 0.25, LENGTH),
+    Channel("rise", 0.5, SPEED),
+    Channel("foam", 2**-7),
+    Channel("slick", 2**-6),
+)
+LAYERS = (*SURFACE_LAYERS, *DROP_LAYERS, *DETAIL_LAYERS, FRONTS, FALLS, WAKES)
 LEAD = "lead_"  # a loop's first frames, before they are blended with its overrun
 FRAME_FILE = re.compile(rf"({LEAD})?({'|'.join(LAYERS)})_\d{{6}}\.exr")
 
 
 def layers_for(setup: Setup) -> tuple[str, ...]:
     surface = *SURFACE_LAYERS, *([FRONTS] if front_grid(setup) else ())
+    drops, wakes = DROP_LAYERS if setup.particles else (), [WAKES] if setup.wakes else []
     if setup.mode != "SIMULATED":
-        return surface
-    falls = [FALLS] if ledges_of(setup) else []
-    return *surface, *(DROP_LAYERS if setup.drops else ()), *DETAIL_LAYERS[: len(setup.details)], *falls
+        return *surface, *drops, *wakes
+    return *surface, *drops, *DETAIL_LAYERS[: len(setup.details)], *([FALLS] if ledges_of(setup) else ()), *wakes
 
 
 def attributes_from(planes: dict[Channel, Floats]) -> dict[str, Floats]:

@@ -15,9 +15,10 @@ from ..core.controls import Controls
 from ..core.errors import InputError
 from ..core.tracks import Tracks, settled
 from ..core.versions import NewerFormatError
-from ..scene.body import Body, BodySettings
+from ..scene.body import Body, BodySettings, Shapes
 from ..scene.detail import Detail, DetailGrid
 from ..scene.setup import Setup
+from ..scene.wake import Wake
 from ..terrain.mesh_layout import MeshLayout, RingRule
 from ..terrain.seabed import Seabed
 from ..waves.sea import GerstnerWave, SeaState, WaveSystem
@@ -78,6 +79,8 @@ def encode(setup: Setup, frames: int | None = None, defaults: bool = True) -> tu
         arrays |= {f"points/{index}": body.points, f"triangles/{index}": body.triangles}
         arrays[f"tracks/{index}/matrix"] = settled(body.matrices, frames)
         arrays |= _tracks(f"tracks/{index}/", BodySettings, body.settings, frames, defaults)
+        if body.shapes:
+            arrays |= {f"shapes/{index}/{name}": part for name, part in body.shapes.cut(frames)._asdict().items()}
     for index, detail in enumerate(setup.details):
         entry = {"grid": detail.grid._asdict(), "parent": detail.parent, "carrier": detail.carrier}
         plain.setdefault("details", []).append(entry)
@@ -103,7 +106,8 @@ def decode(plain: Header, arrays: Arrays, source: Path) -> Setup:
     def body(index: int, role: str, name: str, key: str = "") -> Body:
         tracks = under(f"tracks/{index}/")
         mesh, matrices = (arrays[f"points/{index}"], arrays[f"triangles/{index}"]), tracks.pop("matrix")
-        return Body(role, *mesh, matrices, known(BodySettings, tracks), name, key)
+        shapes = under(f"shapes/{index}/")
+        return Body(role, *mesh, matrices, known(BodySettings, tracks), name, key, Shapes(**shapes) if shapes else None)
 
     members = dict(plain)
     layout, sea = MeshLayout(**known(MeshLayout, members.pop("layout"))), known(SeaState, dict(members["sea"]))
@@ -118,4 +122,5 @@ def decode(plain: Header, arrays: Arrays, source: Path) -> Setup:
         Detail(**known(Detail, entry | under(f"details/{index}/") | {"grid": DetailGrid(**entry["grid"])}))
         for index, entry in enumerate(plain.get("details", ()))
     ]
+    members["wakes"] = tuple(Wake(**known(Wake, entry)) for entry in plain.get("wakes", ()))
     return Setup(**known(Setup, members))

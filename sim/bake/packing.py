@@ -14,8 +14,9 @@ from ..playback.snapshot import Snapshot
 from ..surface.frame import ATTRIBUTES, Frame
 from ..surface.surface import Surface
 from .atlas import fronts_to_image, to_atlas
-from .frame_format import DETAIL_LAYERS, DROP_LAYERS, FALLS, FRONTS, SURFACE_LAYERS, Channel, Layer, among
+from .frame_format import DETAIL_LAYERS, DROP_LAYERS, FALLS, FRONTS, SURFACE_LAYERS, WAKES, Channel, Layer, among
 from .sheet_image import sheet_to_image
+from .wake_image import wakes_to_image
 
 Images = dict[str, NDArray[Any]]  # by layer: top row first, and a last row to spare for the mark
 ImageBuffers = tuple[OutputField, ...]  # the memory of one frame's surface layers
@@ -86,7 +87,7 @@ class Packer:
         """Its frame is the one that the surface holds. The images are valid until `buffers` is used again."""
         self._inexact.set(np.zeros(len(self.layers)))
         self.surface.grid.run(buffers, lambda: self._launches(buffers))
-        frame, drops, _, details, fronts, falls = snapshot
+        frame, drops, _, details, fronts, falls, wakes = snapshot
         images: Images = {}
         for (name, layer), buffer, inexact in zip(self.layers.items(), buffers, self._inexact.get(), strict=True):
             # A storm or a mountain lake needs whole floats.
@@ -97,4 +98,6 @@ class Packer:
             images[FRONTS] = fronts_to_image(fronts, self.layout.cell)[::-1].astype(np.float16)
         if falls and self._with_falls:
             images[FALLS] = sheet_to_image(falls, self.layout.cell)[::-1]
+        if wakes:
+            images[WAKES] = wakes_to_image(wakes)[::-1].astype(np.float16)
         return images | {name: to_atlas(shown)[::-1] for name, shown in zip(DETAIL_LAYERS, details, strict=False)}

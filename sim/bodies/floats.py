@@ -1,6 +1,6 @@
 """Objects that ride the drawn surface."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -10,18 +10,19 @@ from ...kernels.compute.device import Floats
 from ...kernels.host import buoyancy
 from ...kernels.host.probe import PROBED
 from ..core.arrays import Array, smoothstep
+from ..core.compiled import compiled
 from ..scene.body import Body
+from ..scene.setup import Setup
+from ..scene.wake import handover
 from ..surface.frame import Frame
-from ..surface.query import probed
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
 from ..surface.surface import Surface
-from .hull import BOX_LAYERS, hull_boxes, nearest_rotation
+from ..surface.wake_frame import WakeFrame
+from .collisions import Collisions, shape_solid
+from .hull import BOX_LAYERS, hull_boxes, nearest_rotation, rim_of
+from .sounding import sounded
 
-
-def _compiled(function: Callable[..., None]) -> Callable[..., None]:
-    from ...kernels.compute.cpu.compiler import serial
-
-    return serial(function)
+TENT = 6**0.5  # a tent's half width, over its standard deviation
 
 
 class FloatingBodies(ScenePart):
@@ -29,30 +30,40 @@ class FloatingBodies(ScenePart):
 
     @classmethod
     def create(cls, given: Ingredients) -> Self | None:
-        bodies = given.setup.with_role("FLOAT")
-        return cls(bodies, given.surface, given.setup.controls_at(0).gravity) if bodies else None
+        return cls(given.setup, given.surface) if given.setup.with_role("FLOAT") else None
 
-    def __init__(self, bodies: list[Body], surface: Surface, gravity: float) -> None:
-        self.bodies, self.surface, self.seabed = bodies, surface, surface.ocean.seabed
-        self.motions, self.hulls = np.zeros(len(bodies), buoyancy.MOTION), np.zeros(len(bodies), buoyancy.HULL)
-        self.shapes = np.zeros((len(bodies), 4, 4))  # from an object's own space to its body's
-        clouds = [self._build(index, body, gravity) for index, body in enumerate(bodies)]
+    def __init__(self, setup: Setup, surface: Surface) -> None:
+        self.bodies, self.surface, gravity = setup.with_role("FLOAT"), surface, setup.controls_at(0).gravity
+        count, solid = len(self.bodies), setup.with_role("OBSTACLE") + setup.with_role("GROUND")
+        self.motions, self.hulls = np.zeros(count, buoyancy.MOTION), np.zeros(count, buoyancy.HULL)
+        self.shapes = np.zeros((count, 4, 4))  # from an object's own space to its body's
+        self.collisions = Collisions(count, solid)
+        clouds = [self._build(index, body, gravity) for index, body in enumerate(self.bodies)]
+        self.collisions.weigh(self.hulls)
         self.boxes, self.starts = np.concatenate(clouds), np.cumsum([0, *map(len, clouds)])
         self.points = np.zeros((len(self.boxes), 3))
         self.water = np.zeros(len(self.boxes), PROBED)
         self.settled = np.zeros(len(self.boxes))  # the water that each box has long displaced
         self.churn = np.zeros(len(self.boxes))  # how hard each is driven through the water
-        self._bobbing = np.repeat(self.hulls["bobbing"], np.diff(self.starts))
+        self._bobbing = self.for_boxes(self.hulls["bobbing"])
+        self._has_wake = self.for_boxes([setup.has_wake(body) for body in self.bodies])
+        self.wakes_felt: Callable[[], Sequence[tuple[Any, Sequence[WakeFrame]]]] = tuple
+
+    def for_boxes(self, of_bodies: Any) -> NDArray[Any]:
+        return np.repeat(of_bodies, np.diff(self.starts))
 
     def _build(self, index: int, body: Body, gravity: float) -> NDArray[Any]:
         matrix, settings, motion, hull = body.matrix_at(0), body.settings_at(0), self.motions[index], self.hulls[index]
         axes = nearest_rotation(matrix)
         stretch = axes.T @ matrix[:3, :3]
-        offsets, sizes = np.hsplit(hull_boxes(body.points @ stretch.T, body), 2)
+        points = body.points @ stretch.T
+        offsets, sizes = np.hsplit(hull_boxes(points, body), 2)
         volumes, density = sizes.prod(axis=1), settings.density
         centre = np.average(offsets, axis=0, weights=volumes)
-        centre[2] -= settings.ballast * np.ptp(body.points @ stretch[2]) / 2
+        centre[2] -= settings.ballast * np.ptp(points[:, 2]) / 2
         offsets -= centre
+        rim = max(rim_of(points), (offsets + sizes / 2 + centre)[:, 2].mean())
+        shape_solid(self.collisions.solids[index], np.minimum(points, (np.inf, np.inf, rim)) - centre)
         self.shapes[index] = np.block([[stretch, -centre[:, None]], [np.zeros(3), 1]])
         motion["centre"], motion["axes"] = matrix[:3, 3] + axes @ centre, axes
 
@@ -66,38 +77,39 @@ class FloatingBodies(ScenePart):
         boxes["offset"], boxes["size"] = offsets, sizes
         return boxes
 
-    def _steer(self, index: int) -> None:
+    def _steer(self, index: int, seconds: float) -> None:
         """A guided body takes its place and heading from its own animation."""
         for number in np.flatnonzero(self.hulls["guided"]):
             matrix, axes = self.bodies[number].matrix_at(index), self.motions["axes"][number]
-            self.motions["centre"][number, :2] = (matrix @ np.linalg.inv(self.shapes[number]))[:2, 3]
+            place, centre = (matrix @ np.linalg.inv(self.shapes[number]))[:2, 3], self.motions["centre"][number]
+            self.collisions.solids["steered"][number, :2], centre[:2] = (
+                (place - centre[:2]) / (seconds or np.inf),
+                place,
+            )
             error = nearest_rotation(matrix) @ axes.T
             turn = np.arctan2(error[1, 0] - error[0, 1], error[0, 0] + error[1, 1])
             axes[:2] = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) @ axes[:2]
 
-    def _probe(self, frame: Frame) -> None:
-        _compiled(buoyancy.place_boxes)(self.motions, self.starts, self.boxes, self.points)
-        layout = self.seabed.layout
-        self.water = probed(frame, layout, self.points, self.surface.unheld(layout.cell), self.surface.fetch_details())
-        rows, columns = (
-            np.interp(self.points[:, n], axis, np.arange(len(axis))).round().astype(int)
-            for n, axis in ((1, layout.y), (0, layout.x))
-        )
-        self.water["ground"] += self.seabed.heights[rows, columns]
+    def _move(self, step: FrameStep) -> None:
+        nearby, gravity = self.collisions.nearby(self.motions, step.number, step.seconds), step.controls.gravity
+        rounds = self.collisions.rounds(nearby, step.seconds, step.controls.scale)
+        for left in np.linspace(step.seconds, 0, rounds + 1)[1:]:
+            times = gravity, step.seconds / rounds, left
+            compiled(buoyancy.float_bodies)(self.motions, self.hulls, self.starts, self.boxes, self.water, *times)
+            self.collisions.part(self.motions, nearby, *times)
 
     def after_draw(self, step: FrameStep, frame: Frame) -> None:
         before, places = self.water["level"].copy(), self.points[:, :2].copy()
         if step.number:
-            self._steer(step.number)
-        self._probe(frame)
+            self._steer(step.number, step.seconds)
+        compiled(buoyancy.place_boxes)(self.motions, self.starts, self.boxes, self.points)
+        self.water = sounded(self.surface, frame, self.points, self.wakes_felt())
         seconds, gravity, velocity = step.seconds, step.controls.gravity, self.water["velocity"]
         if seconds > 0:
             # What a hull feels is the level's change along its own track, not the water's own rise.
-            fastest = 2 * np.sqrt(gravity * self.seabed.layout.cell) + abs(velocity[:, 2])
+            fastest = 2 * np.sqrt(gravity * self.surface.layout.cell) + abs(velocity[:, 2])
             velocity[:, 2] = np.clip((self.water["level"] - before) / seconds, -fastest, fastest)
-            _compiled(buoyancy.float_bodies)(
-                self.motions, self.hulls, self.starts, self.boxes, self.water, gravity, seconds
-            )
+            self._move(step)
             slip = np.hypot(*((self.points[:, :2] - places) / seconds - velocity[:, :2]).T)
             self.churn = smoothstep(slip * self._bobbing / gravity, 0.3, 1.6)
             self.settled += (self._displaced() - self.settled) * -np.expm1(-seconds * self._bobbing / 10)
@@ -112,11 +124,16 @@ class FloatingBodies(ScenePart):
         (y, x), sizes = centres, self.boxes["size"]
         # A hull rides the bulge that it has just made, so sudden changes count only in part.
         displaced = self.settled + 0.2 * (self._displaced() - self.settled)
-        _compiled(buoyancy.press_hulls)(self.points, self.boxes, displaced, x, y, head)
-        foam = np.where(displaced > 0, self.churn * sizes[:, 0] * sizes[:, 1], 0)
-        _compiled(buoyancy.press_hulls)(self.points, self.boxes, foam, x, y, wash)
-        reach = max(2 * self.seabed.layout.cell, float(sizes[:, :2].max()))
-        return slice(*np.searchsorted(y, (self.points[:, 1].min() - reach, self.points[:, 1].max() + reach)))
+        cell, depths = (
+            self.surface.layout.cell,
+            np.minimum(self.water["level"] - self.water["ground"], self.surface.ocean.deepest),
+        )
+        reaches = np.maximum(sizes[:, :2].max(axis=1), 1.5 * (x[1] - x[0]))
+        reaches = np.where(self._has_wake, np.maximum(TENT * handover(depths, cell), reaches), reaches)
+        compiled(buoyancy.press_hulls)(self.points, reaches, displaced, x, y, head)
+        foam = np.where((displaced > 0) & ~self._has_wake, self.churn * sizes[:, 0] * sizes[:, 1], 0)
+        compiled(buoyancy.press_hulls)(self.points, reaches, foam, x, y, wash)
+        return slice(*np.searchsorted(y, ((self.points[:, 1] - reaches).min(), (self.points[:, 1] + reaches).max())))
 
     def outputs(self) -> dict[str, Any]:
         frames = np.tile(np.eye(4), (len(self.motions), 1, 1))

@@ -1,6 +1,7 @@
 """Turns a float's mesh into the boxes that buoyancy acts on."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.arrays import Array
 from ..core.errors import InputError
@@ -16,25 +17,44 @@ def nearest_rotation(matrix: Array) -> Array:
     return left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
 
 
-def _rim(points: Array) -> float:
+def rim_of(points: Array) -> float:
     """The highest level above which a hull is still half its width and length. A mast is not."""
     down = points[np.argsort(-points[:, 2])]
     spans = np.maximum.accumulate(down[:, :2]) - np.minimum.accumulate(down[:, :2])
     return float(down[(spans >= 0.5 * spans[-1]).all(axis=1).argmax(), 2])
 
 
+def columns_of(points: Array, triangles: NDArray[np.int32]) -> tuple[Array, Array, Array, Array]:
+    """A grid over a mesh's own bounds: its y and x, and the top and the bottom there."""
+    low, high, fine = points.min(axis=0), points.max(axis=0), 4 * BOXES_A_SIDE
+    x, y = (low[n] + (high[n] - low[n]) * (np.arange(fine) + 0.5) / fine for n in (0, 1))
+    return y, x, *heights_over(points, triangles, y, x)
+
+
+def _is_shell(points: Array, top: Array, bottom: Array) -> bool:
+    return bool(np.median((top - bottom)[np.isfinite(top)]) < 0.2 * (rim_of(points) - points[:, 2].min()))
+
+
+def is_hollow(body: Body) -> bool:
+    """Whether some of its top has higher parts on three sides, as the floor of a boat or of a cockpit does."""
+    points = body.placed(0)
+    top = columns_of(points, body.triangles)[2]
+    walls = [
+        np.flip(np.maximum.accumulate(np.flip(top, turn), axis), turn) for axis in (0, 1) for turn in ((), (axis,))
+    ]
+    sunken = np.isfinite(top) & (np.sort(walls, axis=0)[1] > top + 0.1 * (rim_of(points) - points[:, 2].min()))
+    return bool(sunken.sum() > 0.05 * np.isfinite(top).sum())
+
+
 def hull_boxes(points: Array, body: Body) -> Array:
     """Fill a hull, from its keel to its highest surface, with boxes: centre and size."""
     low, high = points.min(axis=0), points.max(axis=0)
-    fine = 4 * BOXES_A_SIDE
-    x, y = (low[n] + (high[n] - low[n]) * (np.arange(fine) + 0.5) / fine for n in (0, 1))
-    top, bottom = heights_over(points, body.triangles, y, x)
+    y, x, top, bottom = columns_of(points, body.triangles)
     inside = np.isfinite(top)
     if not inside.any() or np.ptp(points, axis=0).min() <= 0:
         raise InputError(f"'{body.name}' has no volume, so it cannot float. Give it thickness.")
-    rim = _rim(points)
-    if np.median((top - bottom)[inside]) < 0.2 * (rim - low[2]):  # an open boat holds air to its rim
-        top = np.where(inside, np.maximum(top, rim), top)
+    if _is_shell(points, top, bottom):  # an open boat holds air to its rim
+        top = np.where(inside, np.maximum(top, rim_of(points)), top)
     thickness, bottom = np.where(inside, top - bottom, 0), np.where(inside, bottom, 0)
 
     def merged(values: Array) -> Array:

@@ -14,11 +14,21 @@ from ...kernels.flow.step import WALL
 from ..core.arrays import Array, blurred, smoothstep
 from ..core.regions import connected
 from ..flow.level import Level
-from ..scene.body import Body
+from ..scene.body import Body, moves_between
 from ..scene.setup import Setup
+from ..scene.wake import handover
+from ..scene.wake_layout import wades
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
-from ..terrain.footprint import footprint, keep_walls
+from ..terrain.footprint import Mesh, footprint, keep_walls
 from .floats import FloatingBodies
+from .hull import columns_of
+
+BOXES = 1.5**0.5  # the radius of two box filters, over their standard deviation
+
+
+def _volume_under(level: float, points: Array, triangles: NDArray[np.int32]) -> float:
+    _, _, top, bottom = columns_of(points, triangles)
+    return float(np.maximum(np.minimum(top, level) - bottom, 0).mean() * np.ptp(points[:, :2], axis=0).prod())
 
 
 class Obstacles(ScenePart):
@@ -29,15 +39,16 @@ class Obstacles(ScenePart):
 
     @classmethod
     def on(cls, level: Level, setup: Setup, floats: FloatingBodies | None) -> Self | None:
-        bodies = setup.with_role("OBSTACLE")
+        bodies = setup.with_role("GROUND") + setup.with_role("OBSTACLE")
         if not (bodies or floats):
             return None
-        obstacles = cls(level, bodies, floats)
+        obstacles = cls(level, setup, bodies, floats)
         obstacles._start(1 / setup.fps)
         return obstacles
 
-    def __init__(self, level: Level, bodies: list[Body], floats: FloatingBodies | None) -> None:
-        self.level, self.bodies, self.floats = level, bodies, floats
+    def __init__(self, level: Level, setup: Setup, bodies: list[Body], floats: FloatingBodies | None) -> None:
+        self.level, self.bodies, self.floats, self._cell = level, bodies, floats, setup.seabed.layout.cell
+        self._wading = {body: wades(body, setup) for body in bodies if setup.has_wake(body)}  # of those with wakes
         # Nothing is placed again before this frame, so that no frame depends on the animation after it.
         self._first_change = 1 if floats else min(body.first_change for body in bodies)
         self.ground = level.flow.bed.get().copy()
@@ -85,26 +96,41 @@ class Obstacles(ScenePart):
         wet = outside & (surface - self.ground[part] > level.controls.min_depth)
         return float(np.median(surface[wet])) if wet.any() else -np.inf
 
-    def _press(self, body: Body, index: int, seconds: float) -> slice:
-        level, points, scale = self.level, body.placed(index), self.level.controls.scale
-        # Hulls are softened, since waves much shorter than the depth are beyond the solver.
-        under, _, _ = footprint(points, body.triangles[:0], *level.centres)
+    def _raise(self, mesh: Mesh) -> slice:
+        part, top, _ = footprint(*mesh, *self.level.centres)
+        self.bed[part] = np.maximum(self.bed[part], top)
+        return part[0]
+
+    def _softness(self, body: Body, points: Array) -> int:
+        """In cells. Hulls are softened, since waves much shorter than the depth are beyond the solver."""
+        level, (under, _, _) = self.level, footprint(points, body.triangles[:0], *self.level.centres)
         depth = level.controls.tide - float(self.ground[under].min(initial=0))
-        softness = max(int(min(0.2 * depth, 3 * scale) / level.cell), 1)
-        part, top, bottom = footprint(points, body.triangles, *level.centres, margin=2 * softness + 2)
+        if body not in self._wading:
+            return max(int(min(0.2 * depth, 3 * level.controls.scale) / level.cell), 1)
+        depth = max(depth, float((level.flow.surface.peek()[under] - self.ground[under]).max(initial=0)))
+        return max(int(BOXES * handover(depth, self._cell) / level.cell), 1)
+
+    def _press(self, body: Body, index: int, seconds: float) -> slice:
+        level, (points, triangles), scale = self.level, body.mesh_at(index), self.level.controls.scale
+        softness = self._softness(body, points)
+        part, top, bottom = footprint(points, triangles, *level.centres, margin=2 * softness + 2)
         if not top.size:
             return part[0]
         y, x = (axis[span] for axis, span in zip(level.centres, part, strict=True))
-        keep_walls([(points, body.triangles)], y, x, top, bottom)
+        keep_walls([(points, triangles)], y, x, top, bottom)
         ground, waterline = self.ground[part], self._waterline(part, np.isinf(top))
         # What the water cannot get under is solid, though it may have no bottom face.
-        clear = bottom > ground + max(0.05 * scale, 0.1 * level.cell)
+        clear = (bottom > ground + max(0.05 * scale, 0.1 * level.cell)) | self._wading.get(body, False)
         standing = ~connected(clear, np.isinf(top) if np.isinf(top).any() else clear)
         self.bed[part] = np.where(standing, np.maximum(top, self.bed[part]), self.bed[part])
-        draught = np.where(standing, 0, np.maximum(np.minimum(top, waterline) - bottom, 0))
+        draught = np.where(standing, 0, np.maximum(np.minimum(top, waterline) - np.maximum(bottom, ground), 0))
+        if body in self._wading and draught.any():  # a leg does not fill its cell
+            draught *= min(_volume_under(waterline, points, triangles) / (draught.sum() * level.cell**2), 1)
         head = np.minimum(blurred(draught, softness), 0.8 * np.maximum(waterline - ground, 0))
         self.head[part] = np.maximum(self.head[part], np.where(standing, 0, head))
-        speed = np.linalg.norm(points - body.placed(index - 1), axis=1).max() / seconds
+        if body in self._wading:  # its foam is its wake's
+            return part[0]
+        speed = np.linalg.norm(moves_between(body.mesh_at(index - 1)[0], points), axis=1).max() / seconds
         piercing = (bottom < waterline) & (top > waterline)
         wave_speed = np.sqrt(level.controls.gravity * max(draught.max(), 0.5 * scale))
         wash = (
@@ -118,7 +144,11 @@ class Obstacles(ScenePart):
     def _lay(self, index: int, seconds: float) -> None:
         level, flow, old = self.level, self.level.flow, self._used
         self.bed[old], self.head[old], self.wash[old] = self.ground[old], 0, 0
-        spans = [self._press(body, index, seconds) for body in self.bodies if body.settings_at(index).present]
+        spans = [
+            self._raise(body.mesh_at(index)) if body.role == "GROUND" else self._press(body, index, seconds)
+            for body in self.bodies
+            if body.is_there(index)
+        ]
         if self.floats:
             spans.append(rows := self.floats.press(level.centres, self.head, self.wash))
             # A hull aground cannot press out more water than there is.

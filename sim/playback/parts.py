@@ -6,7 +6,8 @@ from ..bodies.sources import Sources
 from ..curl.fronts import Fronts
 from ..detail.regions import DetailRegions
 from ..surface.scene_part import ScenePart
+from ..wakes.wakes import Wakes
 from ..whitewater.falls import Falls
 from ..whitewater.spray import Spray
 
-PARTS: tuple[type[ScenePart], ...] = (FloatingBodies, Sources, Obstacles, Falls, DetailRegions, Fronts, Spray)
+PARTS: tuple[type[ScenePart], ...] = (FloatingBodies, Sources, Obstacles, Falls, DetailRegions, Fronts, Spray, Wakes)

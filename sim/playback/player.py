@@ -99,7 +99,7 @@ class Player:
                 timeline.require_reachable(int(index))
                 self._reach(int(index))
             outputs = Snapshot._field_defaults | timeline.draw(int(index))
-        self._latest = None
+        self._latest, timeline.surface.wakes = None, outputs["wakes"]
         return outputs["drops"], outputs["poses"], outputs["falls"]
 
     def view(self, to_horizon: bool) -> View:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..surface.frame import DetailFrame, Frame, FrontFrame
+from ..surface.wake_frame import WakeFrame
 from ..whitewater.sheet import Sheet
 from ..whitewater.spray import Drops
 
@@ -17,10 +18,12 @@ class Snapshot(NamedTuple):
     details: tuple[DetailFrame, ...] = ()
     fronts: FrontFrame | None = None
     falls: Sheet | None = None
+    wakes: tuple[WakeFrame, ...] = ()
 
     def copy(self) -> "Snapshot":
         frame, drops = Frame(*map(np.copy, self.frame)), self.drops and Drops(*map(np.copy, self.drops))
-        return self._replace(frame=frame, drops=drops, details=tuple(detail.copy() for detail in self.details))
+        details, wakes = tuple(one.copy() for one in self.details), tuple(one.copy() for one in self.wakes)
+        return self._replace(frame=frame, drops=drops, details=details, wakes=wakes)
 
 
 def between(first: Snapshot, second: Snapshot, share: float, seconds: float) -> Snapshot:
@@ -32,4 +35,5 @@ def between(first: Snapshot, second: Snapshot, share: float, seconds: float) -> 
     poses = first.poses + share * (second.poses - first.poses)
     fronts = first.fronts and second.fronts and first.fronts.towards(second.fronts, share)
     falls = first.falls if share < 0.5 else second.falls  # as the nodes take them from a bake
-    return Snapshot(first.frame.towards(second.frame, share), drops, poses, details, fronts, falls)
+    wakes = tuple(one.towards(other, share) for one, other in zip(first.wakes, second.wakes, strict=True))
+    return Snapshot(first.frame.towards(second.frame, share), drops, poses, details, fronts, falls, wakes)

@@ -13,6 +13,7 @@ from ..terrain.seabed import Seabed
 from ..waves.sea import SeaState
 from .body import ROLES, Body
 from .detail import Detail
+from .wake import Wake, WakeGrid
 
 MODES = ("SIMULATED", "INSTANT")
 FALL_CHOICES = ("AUTO", "ON", "OFF")
@@ -39,6 +40,8 @@ class Setup:
     maps: dict[str, NDArray[np.float32]] = field(default_factory=dict)  # "friction", "wave_height"
     bodies: list[Body] = field(default_factory=list)
     details: list[Detail] = field(default_factory=list)  # coarsest first
+    wakes: tuple[Wake, ...] = ()
+    splashes: int = 0  # the wakes' budget of spray particles, in whole rows
 
     def __post_init__(self) -> None:
         require_choice("The mode", self.mode, MODES)
@@ -50,6 +53,17 @@ class Setup:
             require_choice("An object's role", body.role, ROLES)
         for name in self.controls:
             require_choice("A control", name, NAMES)
+
+    @property
+    def particles(self) -> int:
+        return self.drops * (self.mode == "SIMULATED") + self.splashes
+
+    @property
+    def wake_grids(self) -> list[WakeGrid]:
+        return [grid for wake in self.wakes for grid in wake.grids]
+
+    def has_wake(self, body: Body) -> bool:
+        return any(self.bodies[number] is body for wake in self.wakes for number in wake.bodies)
 
     def with_role(self, role: str) -> list[Body]:
         return [body for body in self.bodies if body.role == role]

@@ -17,8 +17,10 @@ from ...kernels.surface.lattice import (
 )
 from ...kernels.surface.patches import split_patches
 from ..core.arrays import Array
-from ..scene.detail import Corner, DetailGrid
+from ..core.compiled import compiled
+from ..scene.detail import DetailGrid
 from ..scene.setup import Setup
+from ..scene.wake import WakeGrid
 from ..terrain.mesh_layout import MeshLayout
 
 # At life size.
@@ -26,6 +28,7 @@ FOR_RENDERS = Fineness(quads=8, finest=0.035, near=0.012, sharp=0.002, overview=
 FOR_VIEWPORTS = Fineness(quads=4, finest=0.2, near=0.09, sharp=0.024, overview=70)
 FAR = 500.0
 MOST_ENTRIES = 1024
+WAKE_INSET = 20  # cells, within which a wake has nearly faded
 USUAL_PATCHES = 4096
 SPARE_PATCH = (-1e9, -1e9, 1.0)  # it shrinks into a corner
 QUARTERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
@@ -50,6 +53,7 @@ class Plan(NamedTuple):
     zones: list[Zone]
     scale: float
     details: list[DetailGrid]
+    wakes: list[WakeGrid]
 
     def fineness(self, for_render: bool) -> Fineness:
         usual = FOR_RENDERS if for_render else FOR_VIEWPORTS
@@ -64,29 +68,34 @@ class Plan(NamedTuple):
 
     @property
     def most_splits(self) -> int:
-        cells = [zone.cell for zone in self.zones] + [grid.cell for grid in self.details]
+        cells = [zone.cell for zone in self.zones] + [grid.cell for grid in (*self.details, *self.wakes)]
         finest = min(self.fineness(True).finest, *cells)
         return math.ceil(math.log2(self.first_step * self.lattice.cell / finest)) + 1
 
+    @property
+    def moving_zones(self) -> int:
+        return len(self.details) + len(self.wakes)
+
     def zones_at(self, corners: Sequence[Any]) -> list[Zone]:
-        """With one for each detail region, given its corner in numbers or in nodes."""
+        """With one for each detail region and then each patch of a wake, given its corner in numbers or in nodes."""
         found = list(self.zones)
-        for grid, corner in zip(self.details, corners, strict=True):
+        for grid, corner in zip(self.details, corners, strict=False):
             (x, y, *_), near = grid.window(corner), float(HELD) * grid.cell
             far_x, far_y = ((size - 1) * grid.cell - near for size in (grid.columns, grid.rows))
             found.append(Zone(x + near, x + far_x, y + near, y + far_y, grid.cell, 0.0))
+        for (cell, size), (y, x, *_) in zip(self.wakes, corners[len(self.details) :], strict=True):
+            near, far = WAKE_INSET * cell, (size - 1 - WAKE_INSET) * cell
+            found.append(Zone(x + near, x + far, y + near, y + far, cell, 0.0))
         return found
 
-    def patches(self, eye: Eye, fine: Fineness, corners: Sequence[Corner] = ()) -> Array:
+    def patches(self, eye: Eye, fine: Fineness, corners: Sequence[Any] = ()) -> Array:
         """Each one's first column and row, and its step."""
-        from ...kernels.compute.cpu.compiler import serial
-
         records = [type(record)._make(map(float, record)) for record in (eye, fine, self.lattice)]
         zones, count = np.array(self.zones_at(corners), float), USUAL_PATCHES
         waiting = np.empty((3 * self.most_splits + 8, 3))
         while True:
             waiting[:4, :2], waiting[:4, 2] = (QUARTERS - 1) * fine.quads * self.first_step, self.first_step
-            serial(split_patches)(*records, zones, waiting, found := np.empty((count + 1, 3)))
+            compiled(split_patches)(*records, zones, waiting, found := np.empty((count + 1, 3)))
             if (count := int(found[-1, 0])) < len(found):
                 return found[:count]
 
@@ -128,4 +137,4 @@ def plan_for(setup: Setup, to_horizon: bool) -> Plan:
     water = bounds(max(layout.mesh_shape) if to_horizon else 1)
     lattice = Lattice._make([x, y, layout.cell, *water, (low + high) / 2, (high - low) / 2, FAR * scale])
     zones = [Zone._make([*bounds(0), layout.cell, 1.0]), *_coast(layout)]
-    return Plan(layout, lattice, zones, scale, [detail.grid for detail in setup.details])
+    return Plan(layout, lattice, zones, scale, [detail.grid for detail in setup.details], setup.wake_grids)

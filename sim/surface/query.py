@@ -1,6 +1,6 @@
 """Asks a frame for the water at any points."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,12 +14,14 @@ from ...kernels.host import probe
 from ...kernels.surface.added import Afloat, added_to, site_of
 from ...kernels.waves.cascades import added_waves, wind_in
 from ..core.arrays import Array, between, spacing_of
+from ..core.compiled import compiled
 from ..core.errors import InputError
 from ..terrain.mesh_layout import MeshLayout
 from ..terrain.seabed import Seabed
 from ..waves.tile import tile_table
 from .curl_query import Curling
 from .frame import DetailFrame, Frame
+from .wake_frame import Vertices, WakeFrame
 
 ROUNDS = 4  # of finding the place that the added waves have moved over a point
 
@@ -39,12 +41,16 @@ class Unheld(NamedTuple):
     finest: float  # the spacing of that mesh
 
 
-def _on_grid(frame: Frame, layout: MeshLayout, points: Array) -> NDArray[Any]:
-    from ...kernels.compute.cpu.compiler import serial
+class Stirring(NamedTuple):
+    seabed: Seabed
+    wakes: Iterable[WakeFrame]
+    spacing: float  # of the mesh that shows them
 
+
+def _on_grid(frame: Frame, layout: MeshLayout, points: Array) -> NDArray[Any]:
     found = np.zeros(len(points), probe.PROBED)
     arrays = (np.ascontiguousarray(part) for part in (frame.position, frame.normal, frame.velocity))
-    serial(probe.probe)(*arrays, layout.x, layout.y, np.ascontiguousarray(points), found)
+    compiled(probe.probe)(*arrays, layout.x, layout.y, np.ascontiguousarray(points), found)
     found["foam"] = frame.foam[_nearest(found)]
     return found
 
@@ -117,6 +123,25 @@ def probed(
     return found
 
 
+def add_wakes(found: NDArray[Any], points: Array, seabed: Seabed, wakes: Iterable[WakeFrame], spacing: float) -> None:
+    """To what has been probed at the points, as a mesh of that spacing shows them."""
+    (row, column), level = found["index"].T, found["level"]
+    depth = np.maximum(level - found["ground"] - between(seabed.heights, column, row), 0)
+    parts = (
+        0 * found["normal"],
+        found["normal"],
+        found["velocity"],
+        depth,
+        found["foam"],
+        0 * level,
+        0 * level + spacing,
+    )
+    at = Vertices(*(np.array(part, np.float32) for part in parts))
+    at.position[:, :2] = points[:, :2]
+    at.stir(wakes)
+    found["level"], found["normal"], found["velocity"] = level + at.position[:, 2], at.normal, at.velocity
+
+
 def checked_points(points: ArrayLike) -> Array:
     """As (n, 3), with z = 0 where only x and y are given."""
     given = np.atleast_2d(np.asarray(points, float))
@@ -132,9 +157,12 @@ def sample(
     unheld: Unheld | None = None,
     details: Sequence[DetailFrame] = (),
     curling: Curling | None = None,
+    stirring: Stirring | None = None,
 ) -> WaterSample:
     found = probed(frame, layout, places := checked_points(points), unheld, details)
     if curling:
         curling.raise_to_top(frame, layout, places, found)
+    if stirring:
+        add_wakes(found, places, *stirring)
     normal = found["normal"] / np.linalg.norm(found["normal"], axis=1, keepdims=True)
     return WaterSample(found["level"], normal, found["velocity"])

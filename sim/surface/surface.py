@@ -25,6 +25,7 @@ from .drawing import Drawing
 from .frame import DetailFrame
 from .front_maps import FrontMaps
 from .query import Unheld
+from .wake_frame import WakeFrame
 
 BYTES_A_VERTEX = 104
 
@@ -41,6 +42,7 @@ class Surface(Drawing):
         super().__init__(grid := Grid(device, self.layout.mesh_shape), level, (row, column))
         self.details: list[DetailSurface] = []
         self.fronts: FrontMaps | None = None
+        self.wakes: tuple[WakeFrame, ...] = ()  # for a `View`, which adds them on the CPU
         (y, x), cell = self.layout.axes, self.layout.cell
         inset_y, inset_x = (
             part / (APRON * cell) if level else np.full(len(part), -1.0) for part in self.layout.insets()

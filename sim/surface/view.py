@@ -20,12 +20,12 @@ from ...kernels.surface.view import (
     sample_attribute,
 )
 from ..core.arrays import spacing_of
-from ..scene.detail import Corner
 from ..terrain.seabed import Seabed
 from ..waves.profiles import profile_table
 from .frame import ATTRIBUTES, MESH_NAMES
 from .lattice import SPARE_PATCH, Plan, lookup_tables
 from .surface import Surface
+from .wake_frame import Vertices
 
 SPARE = 1.07  # Blender takes long to rebuild a mesh, so it has more patches than it needs
 STEP = "mesh_step"  # the attribute that only a mesh which follows the camera has
@@ -41,11 +41,11 @@ class View:
         self._ground = DeviceTable(surface.grid.device, seabed.heights)
         self.surface, self.plan, self.fineness = surface, plan, plan.fineness(for_render=False)
         self.side, self.patches = int(self.fineness.quads) + 1, 0
-        self._looked_at: Any = None  # the eye, and the corners of the detail regions
+        self._looked_at: Any = None  # the eye, and the corners of the detail regions and the wakes
         device, layout = surface.grid.device, plan.layout
         self._axes, lookup = lookup_tables(layout)
         self._lookup = DeviceTable(device, lookup)
-        self._numbers = DeviceTable(device, self._numbers_for(Eye(*[0] * 8), [(0, 0)] * len(plan.details)))
+        self._numbers = DeviceTable(device, self._numbers_for(Eye(*[0] * 8), [(0, 0)] * plan.moving_zones))
         self._windows = [DeviceTable(device, grid.window((0, 0))) for grid in plan.details]
         self._profiles, self._curl = DeviceTable(device, profile_table()), DeviceTable(device, np.zeros(9))
         self._lines = {
@@ -53,7 +53,7 @@ class View:
             for name, line in (("columns", layout.x), ("rows", layout.y))
         }
 
-    def _numbers_for(self, eye: Eye, corners: list[Corner]) -> Any:
+    def _numbers_for(self, eye: Eye, corners: list[Any]) -> Any:
         return np.concatenate([eye, self.fineness, self.plan.lattice, *self._axes, *self.plan.zones_at(corners)])
 
     def _make_room(self, patches: int) -> None:
@@ -79,7 +79,7 @@ class View:
             place_vertices,
             patches=self._patches,
             numbers=self._numbers,
-            zones=len(self.plan.zones) + len(self.plan.details),
+            zones=len(self.plan.zones) + self.plan.moving_zones,
             lookup=self._lookup,
             **self._lines,
             grid_shelter=self.surface.inputs["shelter"].view.for_gathering(),
@@ -125,21 +125,22 @@ class View:
                 all_slopes=fields["added_slope"],
             )
 
-    def _look(self, eye: Eye, corners: list[Corner]) -> None:
+    def _look(self, eye: Eye, corners: list[Any]) -> None:
         patches = self.plan.patches(eye, self.fineness, corners)
         if not self.patches / SPARE**3 < len(patches) <= self.patches:
             self._make_room(len(patches))
         spare = np.broadcast_to(SPARE_PATCH, (self.patches - len(patches), 3))
         self._patches.set(np.concatenate([patches, spare]))
         self._numbers.set(self._numbers_for(eye, corners))
-        for window, grid, corner in zip(self._windows, self.plan.details, corners, strict=True):
+        for window, grid, corner in zip(self._windows, self.plan.details, corners, strict=False):
             window.set(grid.window(corner))
         self._grid.run(place_vertices, self._place)
         self._looked_at = eye, corners
 
     def sample(self, eye: Eye, curl: float = 1.0, roundness: float = 1.0) -> dict[str, Floats]:
         """The attributes of the frame that the surface holds, by their names on the mesh, patch after patch."""
-        corners = [detail.shown[0] for detail in self.surface.details]
+        wakes = self.surface.wakes
+        corners = [detail.shown[0] for detail in self.surface.details] + [wake.first for wake in wakes]
         if (eye, corners) != self._looked_at:
             self._look(eye, corners)
         if fronts := self.surface.fronts:
@@ -153,6 +154,14 @@ class View:
             )
             self._curl.set([*Style(curl, roundness, nodes.size, nodes.gravity), *places])
         self._grid.run(sample_attribute, self._sample)
-        outputs = self._some(*MESH_NAMES, *FINISHED, *FIXED, "shelter", *(CURLED if fronts else ()))
+        outputs = self._some(
+            *MESH_NAMES, *FINISHED, *FIXED, "shelter", *(CURLED if fronts else ()), *["wanted"] * bool(wakes)
+        )
         fetched = self._grid.device.fetch([output.buffer for output in outputs.values()], lambda: None)
-        return {MESH_NAMES.get(name, name): values for name, values in zip(outputs, fetched, strict=True)}
+        found = dict(zip(outputs, fetched, strict=True))
+        if wakes:
+            found["shelter"] = found["shelter"].copy()  # it is not sampled again while the eye is still
+            vectors = (found[name].reshape(-1, 3) for name in ("position", "normal", "velocity"))
+            scalars = [found[name].reshape(-1) for name in ("depth", "foam", "shelter")]
+            Vertices._make([*vectors, *scalars, found.pop("wanted").reshape(-1)]).stir(wakes)
+        return {MESH_NAMES.get(name, name): values for name, values in found.items()}

@@ -49,7 +49,7 @@ class Piece:
         centres, reach = turns @ ((low + high) / 2) + self.matrices[:, :3, 3], abs(turns) @ ((high - low) / 2)
         return centres - reach, centres + reach
 
-    def _clustered(self, size: float, matrices: Array) -> "Piece":
+    def clustered(self, size: float) -> "Piece":
         """Of the points in each small cube, the outermost stands for all, so that the shape does not shrink."""
         order = np.argsort(-np.linalg.norm(self.points - self.used.mean(axis=0), axis=1), kind="stable")
         cubes = np.floor(self.points[order] / size).astype(np.int64)
@@ -63,13 +63,15 @@ class Piece:
         loose = edges[~np.isin(edges[:, ::2] @ sides, faces[:, [[0, 1], [1, 2], [0, 2]]] @ sides)]
         triangles, kept = np.concatenate([faces, loose]) if len(faces) + len(loose) else corners, order[first]
         paint = {name: values[kept] for name, values in self.paint.items()}
-        return Piece(self.points[kept], triangles, matrices, paint)
+        return Piece(self.points[kept], triangles, self.matrices, paint)
 
     def thinned(self, spacing: float) -> list["Piece"]:
         """One piece for each size of instance."""
         scales = np.linalg.norm(self.matrices[:, :3, :3], axis=1).max(axis=1)
         levels = np.floor(np.log2(FINEST * spacing / np.maximum(scales, 1e-9)) * 2) / 2
-        return [self._clustered(2.0**level, self.matrices[levels == level]) for level in np.unique(levels)]
+        return [
+            replace(self, matrices=self.matrices[levels == level]).clustered(2.0**level) for level in np.unique(levels)
+        ]
 
     def batches(self, y: Array, x: Array) -> Iterator["Piece"]:
         """Only the instances that a line of the grid crosses."""

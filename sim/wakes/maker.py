@@ -1,0 +1,159 @@
+"""The bodies that share one wake: how they lie in the water from frame to frame, and the patches that they drive."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..bodies.floats import FloatingBodies
+from ..bodies.hull import is_hollow
+from ..bodies.sounding import sounded
+from ..core.arrays import Array, smoothstep
+from ..core.parts import Part
+from ..scene.body import Body, moves_between, placed
+from ..scene.setup import Setup
+from ..scene.wake import Wake, handover
+from ..surface.frame import Frame
+from ..surface.scene_part import FrameStep
+from ..surface.surface import Surface
+from ..terrain.footprint import Mesh
+from ..terrain.geometry import Piece
+from ..terrain.mesh_layout import APRON
+from .immersion import Moving, immersion
+from .patch import Forcing, Patch
+
+THINNED_FROM = 3000  # triangles
+FASTEST = 60.0  # at life size. Anything faster has been put elsewhere
+_AROUND = np.array(list(itertools.product((-0.4, 0.0, 0.4), (-0.4, 0.0, 0.4), (0.0,))))
+
+
+class WakeMaker(Part):
+    def __init__(self, wake: Wake, setup: Setup, surface: Surface, floats: FloatingBodies | None) -> None:
+        self.wake, self.setup, self.surface, self.floats = wake, setup, surface, floats
+        self.bodies = [setup.bodies[number] for number in wake.bodies]
+        self.leader = max(self.bodies, key=lambda body: (np.ptp(body.placed(0), axis=0).max(), body.points.tobytes()))
+        self.patches = [Patch(wake, number, surface.ocean.seabed) for number in range(len(wake.grids))]
+        self.afloat = {body: floats.bodies.index(body) for body in self.bodies if floats and body.role == "FLOAT"}
+        self.is_driven = self.leader.role != "FLOAT" or bool(self.leader.settings_at(0).guided)
+        self._rigid = {body: self._thinned(body) for body in self.bodies if not body.shapes}
+        self._holds_air = {body: body.role == "FLOAT" or is_hollow(body) for body in self.bodies}
+        self.matrices = np.zeros((len(self.bodies), 4, 4))  # at the last frame
+        self.plane = np.zeros(3)  # the water's height there, from x, y and 1
+        self.centre, self.carried = np.zeros(2), np.zeros(2)
+        self.flow, self.current = np.zeros(2), np.zeros(2)  # now, and with the waves averaged out
+
+    def _thinned(self, body: Body) -> Mesh:
+        if len(body.triangles) < THINNED_FROM:
+            return body.points, np.ascontiguousarray(body.triangles, np.int32)
+        size = np.linalg.norm(body.matrices[:, :3, :3], axis=1).max()
+        piece = Piece(body.points, body.triangles).clustered(self.wake.grids[0].cell / size)
+        return piece.points, np.ascontiguousarray(piece.triangles, np.int32)
+
+    def _mesh(self, body: Body, index: int, matrix: Array) -> Mesh:
+        points, triangles = self._rigid.get(body) or body.shape_at(index)
+        return placed(points, matrix), triangles
+
+    def _water(self, frame: Frame, centre: Array) -> tuple[Array, NDArray[Any]]:
+        """Some points round the bodies, and the water there."""
+        if self.floats and self.leader in self.afloat:
+            boxes = slice(*self.floats.starts[self.afloat[self.leader] :][:2])
+            return self.floats.points[boxes], self.floats.water[boxes]
+        points = np.append(centre, 0) + _AROUND * self.wake.extent
+        return points, sounded(self.surface, frame, points)
+
+    def _sound(self, frame: Frame, centre: Array, step: FrameStep) -> float:
+        """Fit the plane and the flow. Returns the depth."""
+        points, water = self._water(frame, centre)
+        if not (wet := water["level"] > water["ground"] + step.controls.film).any():
+            return 0.0
+        level, middle = water["level"][wet], points[wet, :2].mean(axis=0)
+        arms, firmness = points[wet, :2] - middle, 1e-3 * wet.sum() * self.wake.extent**2 * np.eye(2)
+        slope = np.linalg.solve(arms.T @ arms + firmness, arms.T @ level)
+        self.plane = np.append(slope, level.mean() - slope @ middle)
+        steady, ocean = np.array([step.controls.current_x, step.controls.current_y]), self.surface.ocean
+        # Only the solver's water is drawn with its current.
+        self.flow = water["velocity"][wet, :2].mean(axis=0) + steady * (1 - self._solved(centre))
+        if step.number:
+            self.current = self.current + (self.flow - self.current) * -math.expm1(-step.seconds / ocean.period)
+        else:
+            self.current = steady if ocean.sea.size else self.flow
+        return float((level - water["ground"][wet]).mean())
+
+    def _solved(self, centre: Array) -> float:
+        layout = self.surface.layout
+        inset = min(np.interp(at, *line) for at, *line in zip(centre[::-1], layout.axes, layout.insets(), strict=True))
+        return float(smoothstep(inset, -APRON * layout.cell, 0)) if self.surface.level else 0.0
+
+    def _centre_of(self, index: int, matrix: Array) -> Array:
+        points = self._mesh(self.leader, index, matrix)[0]
+        return points[:, :2].mean(axis=0) if len(points) else self.centre
+
+    def forcing(self, step: FrameStep, frame: Frame) -> Forcing:
+        """Go on to a frame. At the first, the bodies have come from where their animation would have had them."""
+        index, controls, poses = step.number, step.controls, self.floats and self.floats.outputs()["poses"]
+        earlier, plane, came_from = self.matrices, self.plane, self.centre
+        self.matrices = np.array(
+            [poses[self.afloat[body]] if body in self.afloat else body.matrix_at(index) for body in self.bodies]  # type: ignore[index]
+        )
+        self.centre = self._centre_of(index, self.matrices[self.bodies.index(self.leader)])
+        depth, seconds = (
+            self._sound(frame, self.centre, step),
+            step.seconds or controls.time_scale / self.setup.fps or 1.0,
+        )
+        if not index:
+            ahead = self._centre_of(1, self.leader.matrix_at(1)) - self._centre_of(0, self.leader.matrix_at(0))
+            earlier, plane, came_from = self.matrices.copy(), self.plane, self.centre - ahead * self.is_driven
+            earlier[:, :2, 3] -= self.centre - came_from
+        self.carried = self.carried + self.current * step.seconds
+        moving, fastest = [], FASTEST * math.sqrt(controls.scale)
+        for body, matrix, before in zip(self.bodies, self.matrices, earlier, strict=True):
+            if body.is_there(index):
+                (points, triangles), old = self._mesh(body, index, matrix), self._mesh(body, index - 1, before)[0]
+                for at, water in ((points, self.plane), (old, plane)):
+                    at[:, 2] -= at[:, :2] @ water[:2] + water[2]
+                speeds = moves_between(old, points) / seconds - np.append(self.flow, 0)
+                points[:, :2] -= self.carried
+                is_thin = body.role != "FLOAT" or bool(body.shapes)
+                moving.append(
+                    Moving(points, speeds * (abs(speeds).max() < fastest), triangles, self._holds_air[body], is_thin)
+                )
+        centre, velocity = self.centre - self.carried, (self.centre - came_from) / seconds - self.current
+        return Forcing(
+            immersion(moving, centre, 0.5 * self.wake.grids[0].cell, depth),
+            centre,
+            velocity * (abs(velocity).max() < fastest),
+            self.carried,
+            depth,
+            self._solved(self.centre),
+            handover(min(depth, self.surface.ocean.deepest), self.surface.layout.cell),
+            self.leader.settings_at(index),
+            controls,
+            np.ascontiguousarray(frame.position),
+        )
+
+    def start(self, forcing: Forcing) -> None:
+        """A body that is already under way has its whole wake."""
+        speed = math.hypot(*forcing.velocity)
+        under_way = len(forcing.immersed.top) and speed > 0.3 * math.sqrt(
+            forcing.controls.gravity * self.wake.grids[0].cell
+        )
+        for finer, patch in zip([None, *self.patches], self.patches, strict=False):
+            steps, stride = (patch.grid.size // 2 if under_way else 0), 2 * patch.grid.cell
+            patch.start(earlier(forcing, steps * stride / speed) if steps else forcing)
+            for left in reversed(range(steps)):
+                patch.step(earlier(forcing, left * stride / speed), stride / speed, finer)
+
+    def step(self, forcing: Forcing, seconds: float) -> None:
+        for finer, patch in zip([None, *self.patches], self.patches, strict=False):
+            patch.step(forcing, seconds, finer)
+
+    def state(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("matrices", "plane", "centre", "carried", "flow", "current")}
+
+
+def earlier(forcing: Forcing, seconds: float) -> Forcing:
+    """If the body had kept its course."""
+    back = -forcing.velocity * seconds
+    return forcing._replace(immersed=forcing.immersed.shifted(back), centre=forcing.centre + back)
