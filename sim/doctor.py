@@ -1,5 +1,6 @@
 """Checks that this machine can run Swashline, and gets its kernels ready."""
 
+import itertools
 import platform
 import tempfile
 from collections.abc import Callable, Iterator
@@ -17,7 +18,9 @@ from .core.errors import USER_ERRORS
 from .core.progress import Progress, Report
 from .flow.simulation import Simulation
 from .playback.timeline import Timeline
+from .scene.body import Body
 from .scene.cove import cove_setup
+from .scene.wake_layout import lay_out_wakes
 from .surface.lattice import FOR_VIEWPORTS, plan_for
 from .waves.sea import SeaState
 
@@ -27,14 +30,24 @@ def compiled_mark() -> Path:
     return cache_folder() / f"{__package__}-{platform.python_version()}.compiled"
 
 
+def _wedge(role: str, y: float) -> Body:
+    matrices, faces = np.tile(np.eye(4), (2, 1, 1)), np.array(list(itertools.combinations(range(4), 3)), np.int32)
+    matrices[:, :3, 3] = (-80, y, 0.5), (-79.9, y, 0.5)
+    return Body(role, np.array([(0, 0, 0), (2, 0, 0), (0, 2, 0), (0, 0, -1.0)]), faces, matrices)
+
+
 def compile_all(report: Report) -> None:
     device = open_device("auto")
     for done, kernel in enumerate(KERNELS):
         report(Progress(done, len(KERNELS) + 1, 0.0, device.name))
         device.load(kernel)
     setup = replace(cove_setup(cell=4.0, warm_up=0.1), falls="ON")
-    Timeline(setup, device).snapshot(0)  # these two run the code that is not in kernels
-    plan_for(setup, to_horizon=True).patches(Eye(0, 0, 9, 1, 0, 0, 1, 0), FOR_VIEWPORTS)
+    setup.bodies = [_wedge(role, y) for role, y in (("FLOAT", 0.0), ("FLOAT", 2.0), ("OBSTACLE", 1.0))]
+    setup.wakes = lay_out_wakes(setup)
+    Timeline(setup, device).snapshot(1)  # these two run the code that is not in kernels
+    plan_for(setup, to_horizon=True).patches(
+        Eye(0, 0, 9, 1, 0, 0, 1, 0), FOR_VIEWPORTS, [(0, 0)] * len(setup.wake_grids)
+    )
     compiled_mark().touch()
 
 

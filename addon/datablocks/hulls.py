@@ -4,27 +4,25 @@ from typing import Any
 
 import bpy
 
-from ...sim.bodies.hull import is_hollow
+from ...sim.bodies.keels import is_boat
 from ...sim.scene.setup import Setup
 from ..nodes.builder import Tree
 from ..nodes.hulls import build_hulls
 from ..nodes.stamps import BUILT_FROM, this_build
 from ..reading.cast import families, floats_of
-from ..settings.properties import EFFECTS, linked
+from ..settings.properties import EFFECTS, linked, why_read_only
 from .water_object import MODIFIER
 
 HULLS = "Swashline Hulls"
 
 
 def choose_hulls(water: Any, setup: Setup) -> None:
-    """A boat is a float that is steered, or is hollow and has a wake or floats. Nothing can be seen inside a crate."""
     settings, by_key = water.swashline, {link.name: link.object for link in water.swashline.bodies}
-    obstacles, found = getattr(settings.obstacles, "all_objects", {}), []
-    for body in setup.bodies:
-        if body.role == "FLOAT" and (body.settings_at(0).guided or is_hollow(body)):
-            found.append(by_key.get(body.key))
-        elif body.role == "OBSTACLE" and not body.shapes and setup.has_wake(body) and is_hollow(body):
-            found.append(obstacles.get(body.name))
+    obstacles, boats = (
+        getattr(settings.obstacles, "all_objects", {}),
+        (one for one in setup.bodies if is_boat(one, setup)),
+    )
+    found = [by_key.get(body.key) if body.role == "FLOAT" else obstacles.get(body.name) for body in boats]
     if (found := list(filter(None, dict.fromkeys(found)))) != linked(settings.hulls):
         settings.hulls.clear()
         for item in found:
@@ -41,6 +39,17 @@ def _boats(water: Any) -> list[list[Any]]:
     return [sorted(one, key=lambda part: -sorted(part.dimensions)[1] * max(part.dimensions)) for one in found if one]
 
 
+def _owners(water: Any) -> list[Any]:
+    return list(filter(None, (water, *(getattr(water.swashline, name) for name in EFFECTS))))
+
+
+def show_hulls(water: Any, shown: bool) -> None:
+    """In the viewport. Solid view has a quicker way for live water."""
+    for modifier in filter(None, (item.modifiers.get(HULLS) for item in _owners(water))):
+        if modifier.show_viewport != shown and not why_read_only(water):
+            modifier.show_viewport = shown
+
+
 def drop_hulls(item: Any) -> None:
     if modifier := item.modifiers.get(HULLS):
         group = modifier.node_group
@@ -51,7 +60,7 @@ def drop_hulls(item: Any) -> None:
 
 def sync_hulls(water: Any) -> None:
     settings, boats = water.swashline, _boats(water)
-    owners = list(filter(None, (water, *(getattr(settings, name) for name in EFFECTS))))
+    owners = _owners(water)
     if not (boats or settings.keep_dry):
         for item in owners:
             drop_hulls(item)

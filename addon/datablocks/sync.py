@@ -29,7 +29,7 @@ from ..settings.table import DETAIL_LEVELS
 from . import children, layer_images, meshes, wet_ground
 from .falls import build_fall_nodes, sync_falls
 from .floats import add_helpers
-from .hulls import choose_hulls, sync_hulls
+from .hulls import choose_hulls, show_hulls, sync_hulls
 from .water_object import material_of, modifier_tree, named_node, sequence_of
 
 
@@ -128,6 +128,7 @@ def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     add_helpers(water)
     choose_hulls(water, setup)
     sync_hulls(water)
+    show_hulls(water, True)
 
 
 def build_grid_mesh(water: Any, reading: SceneReading, ocean: Ocean) -> None:

@@ -35,7 +35,7 @@ _added_to = traced(added_to, "Swashline Added to a Vertex", KIND)
 def _wanted(tree: Tree, plan: Plan, eye: Eye, fine: Fineness, x: Wire, y: Wire) -> Any:
     spacing, least = _for_eye(tree, eye, fine, plan.lattice, x, y)
     corners, position = tree.input("Corners", "Geometry"), tree.node("GeometryNodeInputPosition")
-    for zone in plan.zones_at([at_vertex(tree, corners, position, n).xyz() for n in range(plan.moving_zones)]):
+    for zone in plan.zones_at([at_vertex(tree, corners, position, n).xyz() for n in range(plan.moving_zones)], fine):
         spacing = _in_zone(tree, zone, fine, x, y, spacing, least)
     return spacing
 

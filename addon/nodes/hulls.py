@@ -109,7 +109,8 @@ def _cut(name: str) -> Any:
         parts = tree.node("GeometryNodeSeparateGeometry", mesh, hull.is_near(place, _face_size(tree)), domain="FACE")
         mesh = hull.marked(tree.switch(viewport, _refined(tree, hull, parts), mesh))
     with tree.section("What is inside goes, and the vertices at its edge move out to the hull's skin"):
-        mesh = tree.node("GeometryNodeDeleteGeometry", mesh, inside, domain="FACE", mode="ONLY_FACE")
+        wholly = tree.math("GREATER_THAN", inside, 0.999)
+        mesh = tree.node("GeometryNodeDeleteGeometry", mesh, wholly, domain="FACE", mode="ONLY_FACE")
         outside, total = (
             tree.node(
                 "GeometryNodeFieldOnDomain",

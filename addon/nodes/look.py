@@ -6,6 +6,7 @@ from typing import Any
 from .builder import FLAT, Tree, Wire
 from .foam import SLIP_CYCLE, foam_group
 from .shared import shared
+from .wakes import BULGE
 from .white_water import MARK, THICK
 
 IOR = 1.333
@@ -207,6 +208,10 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
     )
     with tree.section("Light passes straight to the bed"):
         ray = tree.node("ShaderNodeLightPath")
+        gathered = (
+            tree.attribute(BULGE) * tree.math("MINIMUM", at["Depth"], 1.5) * given["Scene Scale"] * given["Caustics"]
+        )
+        caustics = caustics * tree.remap(gathered, -1.3, 2.6, 0.45, 2.1)
         passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"]))
         # What lights the underside of a lip or a hull has been to the bed and back.
         path = tree.math("MAXIMUM", at["Depth"], 0) * (1 - tree.node("ShaderNodeNewGeometry")["Backfacing"])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ...kernels.surface.wakes import Stir, Vertex, stirred
+from ...kernels.surface.wakes import Stir, Vertex, resolved, stirred
 from ...sim.bake.wake_image import cells_from, first_rows, wakes_shape
 from ...sim.scene.wake import WakeGrid
 from .builder import FLAT, Tree
@@ -11,6 +11,8 @@ from .playback import BakedSequence, bake_time, texels
 from .shared import shared
 from .tracing import traced
 
+BULGE = "bulge"  # the attribute for the curvature of a wake's waves, whose crests gather light on the bed
+_resolved = traced(resolved, "Swashline Resolved Share", "GeometryNodeTree")
 _stirred = traced(stirred, "Swashline Stirred Vertex", "GeometryNodeTree")
 
 
@@ -38,10 +40,15 @@ def _patch_at(name: str) -> Any:
         texel = (place + tree.vector(0.5, row + 0.5)) * pixel
         here, east, west, north, south = (
             texels(tree, image, index, tree.math("MULTIPLY_ADD", pixel, (*step, 0.0), texel), True)
-            for step in ((0.0, 0.0), (0.5, 0.0), (-0.5, 0.0), (0.0, 0.5), (0.0, -0.5))
+            for step in ((0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0))
         )
-        slope = tree.vector((east - west).xyz()[0], (north - south).xyz()[0]) / cell + tree.vector(z=here["Alpha"])
-    return tree.finish(Inside=inside, Values=here * inside, Slope_and_Slick=slope * inside, First=first * cell)
+        slope = tree.vector((east - west).xyz()[0], (north - south).xyz()[0]) / (cell * 2) + tree.vector(
+            z=here["Alpha"]
+        )
+        bulge = (here * 4.0 - east - west - north - south).xyz()[0] / (cell * cell)
+    return tree.finish(
+        Inside=inside, Values=here * inside, Slope_and_Slick=slope * inside, Bulge=bulge * inside, First=first * cell
+    )
 
 
 @shared("Swashline Stir")
@@ -49,6 +56,7 @@ def _stir(name: str) -> Any:
     tree = Tree.group(name, "GeometryNodeTree")
     mesh, inside, cells = tree.input("Mesh", "Geometry"), tree.input("Inside"), tree.input("Cells")
     values, more = tree.input("Values", "Vector"), tree.input("Slope and Slick", "Vector")
+    bulge = tree.input("Bulge") * _resolved(tree, cells) + tree.attribute(BULGE)
     with tree.section("One attribute holds all the results, since each Store would read the image again"):
         mesh = tree.capture(mesh, Inside=inside)
         inside, (slope_x, slope_y, slick) = mesh["Inside"], more.xyz()
@@ -56,12 +64,12 @@ def _stir(name: str) -> Any:
         normal = tree.attribute("custom_normal", "FLOAT_VECTOR").xyz()
         at = Vertex._make([0.0, tree.attribute("depth"), *normal, 0.0, *map(tree.attribute, ("foam", "shelter"))])
         results = _stirred(tree, at, Stir._make([*values.xyz(), slick, slope_x, slope_y]), cells)
-        packed = tree.node("FunctionNodeCombineMatrix", *results)
+        packed = tree.node("FunctionNodeCombineMatrix", *results, bulge)
         mesh = tree.node("GeometryNodeStoreNamedAttribute", mesh, inside, "stirred", packed, data_type="FLOAT4X4")
         unpacked = tree.node("FunctionNodeSeparateMatrix", tree.attribute("stirred", "FLOAT4X4"))
         new: Any = Vertex._make(unpacked[number] for number in range(len(Vertex._fields)))
     with tree.section("Attributes"):
-        changes = {name: getattr(new, name) for name in ("depth", "foam", "shelter")}
+        changes = {name: getattr(new, name) for name in ("depth", "foam", "shelter")} | {BULGE: unpacked[len(new)]}
         changes["custom_normal"] = tree.vector(new.normal_x, new.normal_y, new.normal_z)
         for label, value in (changes | {"velocity": velocity + tree.vector(z=new.w)}).items():
             mesh = tree.store(mesh, label, value, inside)
@@ -88,7 +96,7 @@ def build_wakes(group: Any, wakes: WakeImage | None, sequence: BakedSequence | N
             )
             found = [
                 tree.switch(between, now[name], tree.mix(now[name], later[0][name], share)) if later else now[name]
-                for name in ("Inside", "Values", "Slope and Slick")
+                for name in ("Inside", "Values", "Slope and Slick", "Bulge")
             ]
             mesh = tree.use(_stir(), mesh, found[0], spacing / grid.cell, *found[1:])
             x, y, _ = now["First"].xyz()

@@ -16,6 +16,7 @@ from ...sim.playback.timeline import Timeline
 from ..datablocks import layer_images, meshes, wet_ground
 from ..datablocks.floats import pose_floats
 from ..datablocks.following import follow_visibility
+from ..datablocks.hulls import show_hulls
 from ..datablocks.sync import apply_time_stretch, build_grid_mesh, sync_water
 from ..datablocks.water_object import folder_of
 from ..reading.placement import layout_of, metres_per_unit, time_stretch
@@ -212,6 +213,8 @@ def show(water: Any, scene: Any, again: bool = False, wait: bool = True, for_ren
             complain(water, error)
             _mark(water, scene, session, wait)
             return False
+    if not for_render:
+        show_hulls(water, wets)
     session.is_playing = session.shown == frame - 1  # a warm-up or a jump says nothing about the frame rate
     if session.is_playing:
         session.seconds = [*session.seconds[-11:], time.perf_counter() - started]

@@ -87,9 +87,12 @@ def follow(water: Any, scene: Any) -> None:
     started = time.perf_counter()
     with busy:
         timeline = player.timeline
-        player.draw(frame)
+        _, poses, _ = player.draw(frame)
         view, clock = player.view(session.reading.has_sea), timeline.setup.clock_at(player.index_of(frame))
-        meshes.show_view(water.data, view.sample(*seen[1:]), view.side, clock)
+        attributes = view.sample(*seen[1:])
+        if not session.wetted:
+            player.keels.sink(attributes["position"].reshape(-1, 3), poses, int(player.index_of(frame)))
+        meshes.show_view(water.data, attributes, view.side, clock)
     if session.is_playing and session.seen is None:  # the rest of a frame that `show` has timed
         session.seconds[-1] += time.perf_counter() - started
     session.seen = seen

@@ -20,6 +20,7 @@ NEEDS = {
     blender.in_blender: ("bpy",),
     blender.following: ("bpy",),
     blender.curling: ("bpy",),
+    blender.sailing: ("bpy",),
     blender.start_up: ("bpy",),
     blender.scatter: ("bpy",),
     solver.gpu_step: ("a GPU", "torch"),

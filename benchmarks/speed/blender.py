@@ -16,6 +16,7 @@ from swashline.sim.core.devices import why_no_gpu
 from swashline.sim.scene.cove import COVE
 from swashline.sim.terrain.mesh_layout import MeshLayout
 
+from ..bodies import boat
 from ..data import MissingDataError
 from .common import SCENES, bed_of, median_seconds, ms, row
 
@@ -51,8 +52,8 @@ os._exit(0)
 """
 
 
-def _frame_seconds(scene, repeats):
-    frames = itertools.count(2)
+def _frame_seconds(scene, repeats, first=2):
+    frames = itertools.count(first)
     # In fours, since some of the water's work comes round only every second or fourth frame.
     return median_seconds(lambda: [scene.frame_set(next(frames)) for _ in range(4)], repeats, warm=1) / 4
 
@@ -152,6 +153,38 @@ def following():
                 theirs / ours,
                 target,
             )
+    bpy.ops.wm.read_homefile()
+    swashline.unregister()
+
+
+def sailing():
+    """A live frame with a 12 m boat and without: in the demo cove, and in open ocean with the camera following."""
+    import bpy
+    import swashline
+
+    swashline.register()
+    hull = boat("FLOAT", 12, (0, 0, 0))
+    for name, add, start in (("cove", "add_demo", (-10, 100)), ("open ocean", "add_water", (600, 0))):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        with contextlib.redirect_stdout(None):
+            getattr(bpy.ops.swashline, add)()
+        scene, item = bpy.context.scene, bpy.data.objects.new("Boat", bpy.data.meshes.new("Boat"))
+        item.data.from_pydata(hull.points, [], hull.triangles.tolist())
+        scene.collection.objects.link(item)
+        item.location.y, item.driver_add("location", 0).driver.expression = start[1], f"{start[0]} + frame / 5"
+        if not scene.camera:
+            scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
+            scene.collection.objects.link(scene.camera)
+            scene.camera.location, scene.camera.rotation_euler = (0, -22, 8), (1.25, 0, -0.6)
+            scene.camera.driver_add("location", 0).driver.expression = f"{start[0] - 15} + frame / 5"
+            scene.frame_end = 2600
+        without = _frame_seconds(scene, 15)
+        item.select_set(True)
+        bpy.ops.swashline.float_objects()
+        ours = _frame_seconds(scene, 15)
+        row(f"Live frame with a boat, {name}", ms(ours), f"Without: {ms(without)}", ours / without, "1.3x")
+    later = _frame_seconds(scene, 15, first=2500)
+    row("The same after 500 m", ms(later), f"At the start: {ms(ours)}", later / ours, "1x")
     bpy.ops.wm.read_homefile()
     swashline.unregister()
 

@@ -23,7 +23,7 @@ def fingerprint(setup: Setup, frames: int | None = None) -> str:
     """Of the first `frames` frames. Settings at their defaults are left out, so that adding one changes nothing."""
     bodies = sorted(setup.bodies, key=_rank)
     wakes = (
-        replace(one, bodies=tuple(sorted(bodies.index(setup.bodies[n]) for n in one.bodies))) for one in setup.wakes
+        replace(one, members=tuple(sorted(bodies.index(setup.bodies[n]) for n in one.members))) for one in setup.wakes
     )
     setup = replace(setup, bodies=bodies, wakes=tuple(wakes))
     plain, arrays = encode(setup, frames, defaults=False)

@@ -90,6 +90,22 @@ class FloatingBodies(ScenePart):
             turn = np.arctan2(error[1, 0] - error[0, 1], error[0, 0] + error[1, 1])
             axes[:2] = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) @ axes[:2]
 
+    def _add_rollers(self, step: FrameStep) -> None:
+        """The white water on a bore's front travels with the bore, and so faster than the flow beneath it."""
+        water, ocean = self.water, self.surface.ocean
+        slope = np.hypot(*water["normal"][:, :2].T)
+        ahead = water["normal"][:, :2] / np.maximum(slope, 1e-9)[:, None]
+        flow, depth = (water["velocity"][:, :2] * ahead).sum(axis=1), np.maximum(water["level"] - water["ground"], 0)
+        share = (
+            smoothstep(water["foam"], 0.3, 0.7)
+            * smoothstep(slope, 0.02, 0.1)
+            * (flow > 0)
+            * (depth < 3 * ocean.sea.size)
+        )
+        water["velocity"][:, :2] += (
+            ahead * (share * np.maximum(np.sqrt(step.controls.gravity * depth) - flow, 0))[:, None]
+        )
+
     def _move(self, step: FrameStep) -> None:
         nearby, gravity = self.collisions.nearby(self.motions, step.number, step.seconds), step.controls.gravity
         rounds = self.collisions.rounds(nearby, step.seconds, step.controls.scale)
@@ -109,6 +125,7 @@ class FloatingBodies(ScenePart):
             # What a hull feels is the level's change along its own track, not the water's own rise.
             fastest = 2 * np.sqrt(gravity * self.surface.layout.cell) + abs(velocity[:, 2])
             velocity[:, 2] = np.clip((self.water["level"] - before) / seconds, -fastest, fastest)
+            self._add_rollers(step)
             self._move(step)
             slip = np.hypot(*((self.points[:, :2] - places) / seconds - velocity[:, :2]).T)
             self.churn = smoothstep(slip * self._bobbing / gravity, 0.3, 1.6)

@@ -38,7 +38,9 @@ def _is_shell(points: Array, top: Array, bottom: Array) -> bool:
 def is_hollow(body: Body) -> bool:
     """Whether some of its top has higher parts on three sides, as the floor of a boat or of a cockpit does."""
     points = body.placed(0)
-    top = columns_of(points, body.triangles)[2]
+    _, _, top, bottom = columns_of(points, body.triangles)
+    if np.isinf(top).all() or _is_shell(points, top, bottom):  # whose sides are too thin for the grid
+        return bool(np.isfinite(top).any())
     walls = [
         np.flip(np.maximum.accumulate(np.flip(top, turn), axis), turn) for axis in (0, 1) for turn in ((), (axis,))
     ]

@@ -22,12 +22,14 @@ from ..surface.scene_part import FrameStep, Ingredients, ScenePart
 from ..terrain.footprint import Mesh, footprint, keep_walls
 from .floats import FloatingBodies
 from .hull import columns_of
+from .keels import is_boat
 
 BOXES = 1.5**0.5  # the radius of two box filters, over their standard deviation
 
 
-def _volume_under(level: float, points: Array, triangles: NDArray[np.int32]) -> float:
-    _, _, top, bottom = columns_of(points, triangles)
+def _volume_under(level: float, mesh: Mesh, holds_air: bool) -> float:
+    points, (_, _, top, bottom) = mesh[0], columns_of(*mesh)
+    top = level if holds_air else top
     return float(np.maximum(np.minimum(top, level) - bottom, 0).mean() * np.ptp(points[:, :2], axis=0).prod())
 
 
@@ -49,6 +51,7 @@ class Obstacles(ScenePart):
     def __init__(self, level: Level, setup: Setup, bodies: list[Body], floats: FloatingBodies | None) -> None:
         self.level, self.bodies, self.floats, self._cell = level, bodies, floats, setup.seabed.layout.cell
         self._wading = {body: wades(body, setup) for body in bodies if setup.has_wake(body)}  # of those with wakes
+        self._boats = {body for body in bodies if is_boat(body, setup)}
         # Nothing is placed again before this frame, so that no frame depends on the animation after it.
         self._first_change = 1 if floats else min(body.first_change for body in bodies)
         self.ground = level.flow.bed.get().copy()
@@ -123,9 +126,13 @@ class Obstacles(ScenePart):
         clear = (bottom > ground + max(0.05 * scale, 0.1 * level.cell)) | self._wading.get(body, False)
         standing = ~connected(clear, np.isinf(top) if np.isinf(top).any() else clear)
         self.bed[part] = np.where(standing, np.maximum(top, self.bed[part]), self.bed[part])
+        if is_afloat := body in self._boats and points[:, 2].max() > waterline:
+            top = np.where(np.isfinite(top), waterline, top)
         draught = np.where(standing, 0, np.maximum(np.minimum(top, waterline) - np.maximum(bottom, ground), 0))
         if body in self._wading and draught.any():  # a leg does not fill its cell
-            draught *= min(_volume_under(waterline, points, triangles) / (draught.sum() * level.cell**2), 1)
+            draught *= min(
+                _volume_under(waterline, (points, triangles), is_afloat) / (draught.sum() * level.cell**2), 1
+            )
         head = np.minimum(blurred(draught, softness), 0.8 * np.maximum(waterline - ground, 0))
         self.head[part] = np.maximum(self.head[part], np.where(standing, 0, head))
         if body in self._wading:  # its foam is its wake's

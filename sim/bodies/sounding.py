@@ -12,13 +12,15 @@ from ..surface.query import add_wakes, probed
 from ..surface.surface import Surface
 from ..surface.wake_frame import WakeFrame
 
+ROUNDS = 2  # a hull averages out what more would mend
+
 
 def sounded(
     surface: Surface, frame: Frame, points: Array, wakes: Sequence[tuple[Any, Sequence[WakeFrame]]] = ()
 ) -> NDArray[Any]:
     """A `PROBED` record for each point. Each of `wakes` comes with the points that feel it."""
     seabed, layout = surface.ocean.seabed, surface.layout
-    water = probed(frame, layout, points, surface.unheld(layout.cell), surface.fetch_details())
+    water = probed(frame, layout, points, surface.unheld(layout.cell)._replace(rounds=ROUNDS), surface.fetch_details())
     for chosen, patches in wakes:
         if len(found := water[chosen]):
             add_wakes(found, points[chosen], seabed, patches, 0.0)

@@ -2,7 +2,9 @@
 
 import math
 from collections import OrderedDict
+from functools import cached_property
 
+from ..bodies.keels import Keels
 from ..core.arrays import Array
 from ..core.checkpoints import Checkpoint
 from ..core.progress import Watch
@@ -101,6 +103,10 @@ class Player:
             outputs = Snapshot._field_defaults | timeline.draw(int(index))
         self._latest, timeline.surface.wakes = None, outputs["wakes"]
         return outputs["drops"], outputs["poses"], outputs["falls"]
+
+    @cached_property
+    def keels(self) -> Keels:
+        return Keels(self.timeline.setup)
 
     def view(self, to_horizon: bool) -> View:
         timeline = self.timeline

@@ -71,7 +71,7 @@ class Timeline(Part):
             self.parts += filter(None, [kind.create(Ingredients(setup, self.simulation, self.surface, self.parts))])
         self.reads_surface = any(part.reads_surface for part in self.parts)
         # Whether a frame depends on the ones before it.
-        self.has_memory = bool(self.level) or any(part.state() for part in self.parts)
+        self.has_memory = bool(self.level) or any(part.state() or part.inner_parts for part in self.parts)
         if self.level and setup.warm_up:
             needed = int(WARM_UP_MEMORY * BYTES_A_CELL * math.prod(self.level.grid.shape))
             require_memory(device.name, device.free_memory(), needed, layout.shape)

@@ -63,7 +63,7 @@ class Setup:
         return [grid for wake in self.wakes for grid in wake.grids]
 
     def has_wake(self, body: Body) -> bool:
-        return any(self.bodies[number] is body for wake in self.wakes for number in wake.bodies)
+        return any(self.bodies[number] is body for wake in self.wakes for number in wake.members)
 
     def with_role(self, role: str) -> list[Body]:
         return [body for body in self.bodies if body.role == role]

@@ -18,12 +18,12 @@ class WakeGrid(NamedTuple):
 
 @dataclass(frozen=True)
 class Wake:
-    bodies: tuple[int, ...]  # their places in the setup's list
+    members: tuple[int, ...]  # its bodies' places in the setup's list
     grids: tuple[WakeGrid, ...]  # finest first. The first two share the waves, and a third has only foam and slick
     extent: float  # across all of the bodies, from above
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "bodies", tuple(self.bodies))
+        object.__setattr__(self, "members", tuple(self.members))
         object.__setattr__(self, "grids", tuple(WakeGrid(*grid) for grid in self.grids))
 
 

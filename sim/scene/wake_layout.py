@@ -105,12 +105,12 @@ def _wake(group: list[_Course], setup: Setup, current: float) -> Wake:
     finest = FINEST * controls.scale
     if not (first.is_driven or first.is_held):
         return Wake(numbers, (WakeGrid(max(extent / 12, finest), SMALL_SIZE),), extent)
-    moves = np.linalg.norm(np.diff(first.centres, axis=0), axis=1)
-    speed = current + moves.max(initial=0) * setup.fps / (STRIDE * (controls.time_scale or 1))
+    velocities = np.diff(first.centres, axis=0) * setup.fps / (STRIDE * (controls.time_scale or 1))
+    speed, sailing = (current + np.linalg.norm(part, axis=1).max(initial=0) for part in (velocities, velocities[:, :2]))
     longest = math.tau * speed**2 / controls.gravity  # the waves that keep up with it
-    travels = bool(current) or np.ptp(first.centres[:, :2], axis=0).max() > extent
+    travels = sailing > 0.05 * math.sqrt(controls.gravity * extent)
     near = _rounded(max(np.clip(longest / 80, extent / 100, extent / 56), finest))
-    ratio = np.clip(round(min(longest / 24 if travels else math.inf, extent / 8) / near), 3, 6)
+    ratio = np.clip(round(min(longest / 16 if travels else math.inf, extent / 7) / near), 3, 6)
     grids = [WakeGrid(near, SIZE), WakeGrid(round(near * int(ratio), 9), SIZE)]
     return Wake(numbers, (*grids, *[WakeGrid(round(grids[1].cell * 5, 9), SMALL_SIZE)] * int(travels)), extent)
 

@@ -29,6 +29,7 @@ FOR_VIEWPORTS = Fineness(quads=4, finest=0.2, near=0.09, sharp=0.024, overview=7
 FAR = 500.0
 MOST_ENTRIES = 1024
 WAKE_INSET = 20  # cells, within which a wake has nearly faded
+WAKE_THRIFT = 0.75  # how much coarser a wake's mesh is, for each quad that a patch has fewer than in renders
 USUAL_PATCHES = 4096
 SPARE_PATCH = (-1e9, -1e9, 1.0)  # it shrinks into a corner
 QUARTERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
@@ -76,22 +77,22 @@ class Plan(NamedTuple):
     def moving_zones(self) -> int:
         return len(self.details) + len(self.wakes)
 
-    def zones_at(self, corners: Sequence[Any]) -> list[Zone]:
+    def zones_at(self, corners: Sequence[Any], fine: Fineness) -> list[Zone]:
         """With one for each detail region and then each patch of a wake, given its corner in numbers or in nodes."""
-        found = list(self.zones)
+        found, coarser = list(self.zones), 1 + (FOR_RENDERS.quads - fine.quads) * WAKE_THRIFT
         for grid, corner in zip(self.details, corners, strict=False):
             (x, y, *_), near = grid.window(corner), float(HELD) * grid.cell
             far_x, far_y = ((size - 1) * grid.cell - near for size in (grid.columns, grid.rows))
             found.append(Zone(x + near, x + far_x, y + near, y + far_y, grid.cell, 0.0))
         for (cell, size), (y, x, *_) in zip(self.wakes, corners[len(self.details) :], strict=True):
             near, far = WAKE_INSET * cell, (size - 1 - WAKE_INSET) * cell
-            found.append(Zone(x + near, x + far, y + near, y + far, cell, 0.0))
+            found.append(Zone(x + near, x + far, y + near, y + far, coarser * cell, 0.0))
         return found
 
     def patches(self, eye: Eye, fine: Fineness, corners: Sequence[Any] = ()) -> Array:
         """Each one's first column and row, and its step."""
         records = [type(record)._make(map(float, record)) for record in (eye, fine, self.lattice)]
-        zones, count = np.array(self.zones_at(corners), float), USUAL_PATCHES
+        zones, count = np.array(self.zones_at(corners, fine), float), USUAL_PATCHES
         waiting = np.empty((3 * self.most_splits + 8, 3))
         while True:
             waiting[:4, :2], waiting[:4, 2] = (QUARTERS - 1) * fine.quads * self.first_step, self.first_step

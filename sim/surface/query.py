@@ -11,8 +11,9 @@ from ...kernels.compute.device import Floats
 from ...kernels.compute.interpreter import on_arrays
 from ...kernels.flow.nesting import share_in
 from ...kernels.host import probe
-from ...kernels.surface.added import Afloat, added_to, site_of
-from ...kernels.waves.cascades import added_waves, wind_in
+from ...kernels.surface.added import Afloat, added_to, site_of, with_added
+from ...kernels.waves.cascades import Cascade, Site, added_share, wind_in
+from ...kernels.waves.gerstner import WaveSums
 from ..core.arrays import Array, between, spacing_of
 from ..core.compiled import compiled
 from ..core.errors import InputError
@@ -24,6 +25,7 @@ from .frame import DetailFrame, Frame
 from .wake_frame import Vertices, WakeFrame
 
 ROUNDS = 4  # of finding the place that the added waves have moved over a point
+AT_ONCE = 8000  # points, times cascades
 
 
 class WaterSample(NamedTuple):
@@ -39,6 +41,7 @@ class Unheld(NamedTuple):
     seabed: Seabed
     shelter: Floats
     finest: float  # the spacing of that mesh
+    rounds: int = ROUNDS
 
 
 class Stirring(NamedTuple):
@@ -101,6 +104,19 @@ def _afloat(unheld: Unheld, found: NDArray[Any]) -> Afloat:
     return Afloat._make([x, y, 0.0, dx, dy, depth, found["foam"], shelter[nearest]])
 
 
+def _added_waves(table: Array, site: Site) -> WaveSums:
+    """Several cascades at once, since a call costs more than a few points do."""
+    sums = np.zeros((len(WaveSums._fields), len(site.x)))
+    for start in range(0, len(table), together := max(AT_ONCE // len(site.x), 1)):
+        rows = table[start : start + together]
+        if len(rows := rows[on_arrays(added_share)(Cascade(*rows.T[..., None]), site)[0].any(axis=1)]):
+            found = on_arrays(with_added)(
+                tile_table(), Cascade(*rows.T[..., None]), site, WaveSums(*[0.0] * len(sums)), 0.0
+            )
+            sums += np.sum(np.broadcast_arrays(*found[0]), axis=1)
+    return WaveSums(*sums)
+
+
 def probed(
     frame: Frame, layout: MeshLayout, points: Array, unheld: Unheld | None = None, details: Sequence[DetailFrame] = ()
 ) -> NDArray[Any]:
@@ -110,10 +126,9 @@ def probed(
     inside = ((first <= found["index"]) & (found["index"] <= last)).all()
     if not unheld or (inside and unheld.finest >= layout.cell):
         return found
-    table, count = unheld.table.ravel(), len(unheld.table) - 1
-    for left in reversed(range(ROUNDS)):
-        site = on_arrays(site_of)(tile_table(), wind_in(table), _afloat(unheld, found), unheld.finest)[0]
-        sums = on_arrays(added_waves)(tile_table(), table, count, site)
+    for left in reversed(range(unheld.rounds)):
+        site = on_arrays(site_of)(tile_table(), wind_in(unheld.table[0]), _afloat(unheld, found), unheld.finest)[0]
+        sums = _added_waves(unheld.table[1:], site)
         added = on_arrays(added_to)(sums, *found["normal"].T)
         if left:
             found = _on_finest(frame, layout, points - np.stack(np.broadcast_arrays(*added[:2], 0.0), -1), details)

@@ -54,7 +54,9 @@ class View:
         }
 
     def _numbers_for(self, eye: Eye, corners: list[Any]) -> Any:
-        return np.concatenate([eye, self.fineness, self.plan.lattice, *self._axes, *self.plan.zones_at(corners)])
+        return np.concatenate(
+            [eye, self.fineness, self.plan.lattice, *self._axes, *self.plan.zones_at(corners, self.fineness)]
+        )
 
     def _make_room(self, patches: int) -> None:
         device, across = self.surface.grid.device, int(PATCHES_A_ROW)

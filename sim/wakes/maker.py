@@ -26,13 +26,14 @@ from .patch import Forcing, Patch
 
 THINNED_FROM = 3000  # triangles
 FASTEST = 60.0  # at life size. Anything faster has been put elsewhere
+BLUNT = 1.7  # between a sphere's 1.5 and a cylinder's 2. A slender hull's is 1
 _AROUND = np.array(list(itertools.product((-0.4, 0.0, 0.4), (-0.4, 0.0, 0.4), (0.0,))))
 
 
 class WakeMaker(Part):
     def __init__(self, wake: Wake, setup: Setup, surface: Surface, floats: FloatingBodies | None) -> None:
         self.wake, self.setup, self.surface, self.floats = wake, setup, surface, floats
-        self.bodies = [setup.bodies[number] for number in wake.bodies]
+        self.bodies = [setup.bodies[number] for number in wake.members]
         self.leader = max(self.bodies, key=lambda body: (np.ptp(body.placed(0), axis=0).max(), body.points.tobytes()))
         self.patches = [Patch(wake, number, surface.ocean.seabed) for number in range(len(wake.grids))]
         self.afloat = {body: floats.bodies.index(body) for body in self.bodies if floats and body.role == "FLOAT"}
@@ -126,6 +127,7 @@ class WakeMaker(Part):
             velocity * (abs(velocity).max() < fastest),
             self.carried,
             depth,
+            1.0 if self._holds_air[self.leader] else BLUNT,
             self._solved(self.centre),
             handover(min(depth, self.surface.ocean.deepest), self.surface.layout.cell),
             self.leader.settings_at(index),

@@ -34,6 +34,7 @@ class Forcing(NamedTuple):
     velocity: Array  # through the water
     carried: Array  # from those places to the scene's
     depth: float
+    bluntness: float  # a factor on what it displaces, for the water that it drags along
     solved: float  # the share of its long waves that the solver makes
     handover: float
     settings: BodySettings
@@ -106,7 +107,7 @@ class Patch(Part):
             return np.zeros((size, size), np.complex64), 0 * self._k
         k, z = self._few_k[:, None], -thickness * np.arange(LAYERS)
         felt = (np.exp(k * z) - np.exp(-k * (z + 2 * depth))) / (k * (1 + np.exp(-2 * k * depth))) @ layers
-        gains = np.interp(self._k, self._few_k, felt / total) * self._band
+        gains = np.interp(self._k, self._few_k, forcing.bluntness * felt / total) * self._band
         if forcing.solved:
             gains *= 1 - forcing.solved * np.exp(-0.5 * (self._k * forcing.handover) ** 2)
         rows, spectrum = np.flatnonzero(shape.any(axis=1)), np.zeros((size, size), np.complex64)
@@ -166,7 +167,8 @@ class Patch(Part):
         if self.has_waves:
             self._spread(forcing, seconds, moved)
         before, self.carried, pace = _slid(self.marks, moved), forcing.carried, math.sqrt(controls.scale)
-        whitening = seconds, cell, *self._corner * cell, controls.gravity, BRISK * pace
+        slight = max(3 * controls.scale / self.extent, 1) ** 0.5  # a small body drags less air down
+        whitening = seconds, cell, *self._corner * cell, controls.gravity, BRISK * pace * slight
         whitening = np.array(
             [(*whitening, settings.bow_wave, settings.trail, min(settings.slick, 1))], waterline.WHITENING
         )
@@ -179,7 +181,7 @@ class Patch(Part):
             min(seconds * math.sqrt(controls.gravity / cell) * 0.6, 0.5),
             min(settings.bow_wave * 0.8 * smoothstep(cell * controls.gravity / (BRISK * pace) ** 2, 0.1, 1.5), 1),
             min(0.0015 * self.extent * (speed + pace) * seconds / cell**2, 0.2),
-            seconds / controls.foam_life,
+            seconds * slight**2 / controls.foam_life,
             min(seconds / (SLICK_LIFE * pace * max(settings.slick, 1)), 1),
         )
         lines = self._lines(forcing, seconds, finer)
