@@ -91,7 +91,7 @@ def test_the_settings_page_lists_exactly_the_settings_and_attributes(blender, sc
     from swashline.addon.settings import table
 
     settings, attributes = page("settings.md").split("## Attributes")
-    assert sorted(first_column(settings)) == sorted(row.name for row in (*table.WATER, *table.BODY))
+    assert sorted(first_column(settings)) == sorted(row.name for row in (*table.WATER, *table.BODY, *table.WAKE))
     water = add_water()
     assert lacking(water.swashline, RELEASED["settings"].split()) == []
     assert lacking(water.swashline_body, RELEASED["body"].split()) == []
@@ -102,6 +102,7 @@ def test_the_settings_page_lists_exactly_the_settings_and_attributes(blender, sc
         "added_slope",
         "curl",
         "relief",
+        "bulge",
     }
     mesh = water.evaluated_get(blender.context.evaluated_depsgraph_get()).data
     assert names <= set(mesh.attributes.keys())

@@ -59,7 +59,7 @@ class _Hull:
         # Level, and along whichever of its own axes is nearest to level, so that turning it changes nothing.
         axes = [self.turned(way, self.pose) for way in ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))]
         steep = tree.math("GREATER_THAN", tree.math("ABSOLUTE", tree.math("NORMALIZE", axes[0]).xyz()[2]), 0.7)
-        x, y, _ = tree.mix(*axes, steep).xyz()
+        x, y, _ = tree.mix(axes[0], axes[1], steep).xyz()
         ways = east * x + north * y, north * x - east * y
 
         def enclosed(point: Wire) -> Wire:

@@ -285,7 +285,8 @@ def _under_water(tree: Tree, given: Wire) -> Outputs:
     shallow = given["Shallow Color"]
     absorption = tree.vector(*(tree.math("LOGARITHM", part, math.e) * -0.32 for part in shallow.xyz()))
     still_under = tree.math("LESS_THAN", tree.node("ShaderNodeLightPath")["Transmission Depth"], 0.5)
-    absorption = absorption / (given["Clarity"] * given["Scene Scale"]) * still_under
+    metre = tree.node("ShaderNodeVectorTransform", (1.0, 0.0, 0.0), convert_from="OBJECT", convert_to="WORLD")
+    absorption = absorption / (given["Clarity"] * given["Scene Scale"] * tree.math("LENGTH", metre)) * still_under
     haze = (given["Deep Color"] * 1.5 + tree.math("POWER", shallow, 4.0) * 0.28) * absorption
     return {"Volume": tree.node("ShaderNodeVolumeCoefficients", absorption, 0.0, 0.0, haze)}
 

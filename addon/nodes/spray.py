@@ -1,5 +1,6 @@
 """The modifier that draws the simulation's spray, live or from a bake: each particle is a shred of water, or mist."""
 
+import math
 from typing import Any, NamedTuple
 
 from ...kernels.whitewater.spray import MIST_LIFE, SMALLEST_DROP
@@ -37,11 +38,11 @@ def _baked(tree: Tree, sequence: BakedSequence, rows: int, speed: Wire, frame_se
     )
 
 
-def _shreds(tree: Tree, points: Wire, scale: Wire, amount: Wire) -> Wire:
+def _shreds(tree: Tree, points: Wire, scale: Wire, amount: Wire, drop_size: Wire) -> Wire:
     size, age, place = tree.attribute("size"), tree.attribute("age"), tree.node("GeometryNodeInputPosition")
     with tree.section("As many strings as the camera can tell apart"):
         radius = tree.node("ShaderNodeClamp", pixel_at(tree, place, scale) / scale, THINNEST, THICKEST)
-        radius = radius * tree.value("Drop Size", 1) * (size * 0.9 + 0.5)
+        radius = radius * drop_size * (size * 0.9 + 0.5)
         area = size * amount * tree.ramp(age, 0.3, 2.0, AREA / STRING_AREA, 0.3 * AREA / STRING_AREA)
         count = tree.math("MINIMUM", area / (radius * radius), MOST_STRINGS)
         key = tree.vector(tree.attribute("seed"), size)
@@ -69,7 +70,7 @@ def build_spray(group: Any, material: Any, sequence: BakedSequence | None, rows:
     tree = Tree(group)
     mesh = tree.input("Geometry", "Geometry")
     speed, time_scale = tree.value("Bake Speed", 1), tree.value("Time Scale", 1)
-    scale, amount = tree.value("Scene Scale", 1), tree.value(FOAM_AMOUNT, 1)
+    scale, amount, size = tree.value("Scene Scale", 1), tree.value(FOAM_AMOUNT, 1), tree.value("Drop Size", 1)
     with tree.section("The nearest frame, coasting" if sequence else "Live"):
         if sequence:
             drops = _baked(tree, sequence, rows, speed, time_scale / fps)
@@ -94,5 +95,10 @@ def build_spray(group: Any, material: Any, sequence: BakedSequence | None, rows:
         fog = mist(
             tree, large["Inverted"], voxels, amount * tree.value("Mist", 1) * MIST_DENSITY / scale, scale * VOXEL
         )
-    shreds = tree.node("GeometryNodeSetMaterial", _shreds(tree, large, scale, amount), Material=material)
+    with tree.section("The viewport shows one drop for each, which is quicker"):
+        radius = tree.math("SQRT", tree.attribute("size") * amount * (0.3 * AREA / math.pi)) * scale * size
+        plain = tree.node("GeometryNodeIsViewport") * tree.math("LESS_THAN", tree.value("Viewport Detail", 0), 0.5)
+        single = tree.node("GeometryNodeSetPointRadius", large, Radius=radius)
+    shreds = tree.switch(plain, _shreds(tree, large, scale, amount, size), single)
+    shreds = tree.node("GeometryNodeSetMaterial", shreds, Material=material)
     tree.finish(Geometry=tree.join(shreds, fog))

@@ -163,7 +163,7 @@ def evaluate_bodies(rendered: RenderGraph, cast: Cast, frames: range, deforming:
     for item in shapes.waiting:
         if item in deformed:  # it has no faces at first
             spans = deformed[item].spans
-            shapes.found[item] = [Piece(*deformed[item].at((spans[:, 3] > spans[:, 2]).argmax()))]
+            shapes.found[item] = [Piece(*deformed[item].at(int((spans[:, 3] > spans[:, 2]).argmax())))]
         elif cast.roles[item] not in ("OBSTACLE", "GROUND"):
             if not ((piece := piece_of(rendered.evaluated(item))) and np.linalg.det(motions[item].matrices[0])):
                 raise InputError(f"'{item.name}' has no faces, or a scale of zero. Use a mesh with a surface.")

@@ -18,13 +18,13 @@ STILL = 2e-5  # of its size and its distance from the origin. Less motion than t
 
 def _thinned(points: NDArray[Any], triangles: NDArray[np.int32], most: int) -> tuple[NDArray[Any], NDArray[np.int32]]:
     """The points that stand for the rest, and the triangles between them."""
-    piece = whole = Piece(points, triangles, paint={"number": np.arange(len(points))})
+    piece = whole = Piece(points, triangles, paint={"number": np.arange(len(points), dtype=float)})
     if len(points) > most:
         first, second, third = points[triangles].swapaxes(0, 1)
         size = np.sqrt(0.5 * np.linalg.norm(np.cross(second - first, third - first), axis=1).sum() / most) or 1e-6
         while len(piece.points) > most:
             piece, size = whole.clustered(size), 1.25 * size
-    return piece.paint["number"], piece.triangles.astype(np.int32)
+    return piece.paint["number"].astype(int), piece.triangles.astype(np.int32)
 
 
 class _Recording:

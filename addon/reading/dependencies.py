@@ -101,7 +101,7 @@ def _is_timed(block: Any) -> bool:
 
 def is_shaped(item: Any) -> bool:
     """Whether it has anything that could deform it."""
-    return bool(item.modifiers or (item.data and (item.data.animation_data or getattr(item.data, "shape_keys", None))))
+    return bool(item.modifiers or any(getattr(item.data, name, None) for name in ("animation_data", "shape_keys")))
 
 
 def deforming_among(items: Iterable[Any], scene: Any) -> set[Any]:

@@ -21,7 +21,7 @@ _DETAIL = (
     ("QUARTER", "Quarter", "Every fourth vertex"),
     ("HALF", "Half", "Every second vertex"),
     ("FULL", "Full", "One vertex a cell"),
-    ("DOUBLE", "Double", "Subdivided. In the viewport it also shows the raised white water"),
+    ("DOUBLE", "Double", "Subdivided. In the viewport it also shows the raised white water, and spray in full"),
 )
 DETAIL_LEVELS = {item[0]: level for level, item in enumerate(_DETAIL, -2)}
 _CAMERA = ("CAMERA", "Camera", "Finest at the scene's camera, and coarser with distance. Full if there is no camera")

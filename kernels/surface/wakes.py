@@ -1,6 +1,6 @@
 """What a wake's patch does to a vertex. Nodes run `stirred` too, and the CPU adds it to live vertices and queries."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +62,7 @@ def stirred(at: Vertex, stir: Stir, cells: float) -> Vertex:
 
 
 @helper
-def _value_at(values: Floats, part: int, i: int, j: int, right: float, up: float) -> float:
+def _value_at(values: Floats, part: int, i: Any, j: Any, right: Any, up: Any) -> Any:
     low = mix(values[j, i, part], values[j, i + 1, part], right)
     return mix(low, mix(values[j + 1, i, part], values[j + 1, i + 1, part], right), up)
 

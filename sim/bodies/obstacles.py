@@ -29,8 +29,10 @@ BOXES = 1.5**0.5  # the radius of two box filters, over their standard deviation
 
 def _volume_under(level: float, mesh: Mesh, holds_air: bool) -> float:
     points, (_, _, top, bottom) = mesh[0], columns_of(*mesh)
-    top = level if holds_air else top
-    return float(np.maximum(np.minimum(top, level) - bottom, 0).mean() * np.ptp(points[:, :2], axis=0).prod())
+    return float(
+        np.maximum(np.minimum(level if holds_air else top, level) - bottom, 0).mean()
+        * np.ptp(points[:, :2], axis=0).prod()
+    )
 
 
 class Obstacles(ScenePart):
@@ -126,7 +128,7 @@ class Obstacles(ScenePart):
         clear = (bottom > ground + max(0.05 * scale, 0.1 * level.cell)) | self._wading.get(body, False)
         standing = ~connected(clear, np.isinf(top) if np.isinf(top).any() else clear)
         self.bed[part] = np.where(standing, np.maximum(top, self.bed[part]), self.bed[part])
-        if is_afloat := body in self._boats and points[:, 2].max() > waterline:
+        if is_afloat := body in self._boats and bool(points[:, 2].max() > waterline):
             top = np.where(np.isfinite(top), waterline, top)
         draught = np.where(standing, 0, np.maximum(np.minimum(top, waterline) - np.maximum(bottom, ground), 0))
         if body in self._wading and draught.any():  # a leg does not fill its cell

@@ -47,7 +47,8 @@ def _bounds(body: Body, frames: range) -> Array:
 
 def wades(body: Body, setup: Setup) -> bool:
     """Whether the water flows round it though it walks on the bed, as it does round legs and not round a gate."""
-    layout, scale, points = setup.seabed.layout, setup.controls_at(0).scale, body.placed(0)
+    layout, scale = setup.seabed.layout, setup.controls_at(0).scale
+    points = body.placed(int(abs(np.linalg.det(body.matrices)).round(4).argmax()))  # it may grow from nothing
     (low, high), width = (points.min(axis=0), points.max(axis=0)), np.ptp(points[:, :2], axis=0).max()
     if math.isinf(body.first_change) or width > scale * (4 if body.shapes else 0.6):
         return False
@@ -89,7 +90,7 @@ def _rank(course: _Course) -> tuple[object, ...]:
 
 def _together(first: _Course, other: _Course) -> bool:
     apart = np.linalg.norm((first.centres - other.centres)[:, :2], axis=1).max()
-    return first.is_driven and other.is_driven and apart < 0.6 * max(first.size, other.size)
+    return first.is_driven and other.is_driven and bool(apart < 0.6 * max(first.size, other.size))
 
 
 def _rounded(length: float) -> float:

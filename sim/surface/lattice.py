@@ -69,7 +69,9 @@ class Plan(NamedTuple):
 
     @property
     def most_splits(self) -> int:
-        cells = [zone.cell for zone in self.zones] + [grid.cell for grid in (*self.details, *self.wakes)]
+        cells = (
+            [zone.cell for zone in self.zones] + [grid.cell for grid in self.details] + [cell for cell, _ in self.wakes]
+        )
         finest = min(self.fineness(True).finest, *cells)
         return math.ceil(math.log2(self.first_step * self.lattice.cell / finest)) + 1
 

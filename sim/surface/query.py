@@ -106,8 +106,8 @@ def _afloat(unheld: Unheld, found: NDArray[Any]) -> Afloat:
 
 def _added_waves(table: Array, site: Site) -> WaveSums:
     """Several cascades at once, since a call costs more than a few points do."""
-    sums = np.zeros((len(WaveSums._fields), len(site.x)))
-    for start in range(0, len(table), together := max(AT_ONCE // len(site.x), 1)):
+    sums = np.zeros((len(WaveSums._fields), np.size(site.x)))
+    for start in range(0, len(table), together := max(AT_ONCE // np.size(site.x), 1)):
         rows = table[start : start + together]
         if len(rows := rows[on_arrays(added_share)(Cascade(*rows.T[..., None]), site)[0].any(axis=1)]):
             found = on_arrays(with_added)(

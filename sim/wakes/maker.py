@@ -42,7 +42,8 @@ class WakeMaker(Part):
         self._holds_air = {body: body.role == "FLOAT" or is_hollow(body) for body in self.bodies}
         self.matrices = np.zeros((len(self.bodies), 4, 4))  # at the last frame
         self.plane = np.zeros(3)  # the water's height there, from x, y and 1
-        self.centre, self.carried = np.zeros(2), np.zeros(2)
+        self.centre: Array = np.zeros(2)
+        self.carried = np.zeros(2)  # how far the current has taken the water
         self.flow, self.current = np.zeros(2), np.zeros(2)  # now, and with the waves averaged out
 
     def _thinned(self, body: Body) -> Mesh:
@@ -84,7 +85,7 @@ class WakeMaker(Part):
 
     def _solved(self, centre: Array) -> float:
         layout = self.surface.layout
-        inset = min(np.interp(at, *line) for at, *line in zip(centre[::-1], layout.axes, layout.insets(), strict=True))
+        inset = min(map(np.interp, centre[::-1], layout.axes, layout.insets()))
         return float(smoothstep(inset, -APRON * layout.cell, 0)) if self.surface.level else 0.0
 
     def _centre_of(self, index: int, matrix: Array) -> Array:

@@ -24,6 +24,7 @@ SHORTEST, HANDED_ON = (2.6, 4.5), (4.5, 8.0)  # wavelengths, in cells, between w
 LAYERS = 16
 BRISK = 0.9  # the speed at which water starts to take in air, at life size
 SLICK_LIFE = 120.0
+SPREADING = 0.0015  # the diffusivity of a trail, over its body's size and speed
 
 
 class Forcing(NamedTuple):
@@ -50,6 +51,11 @@ def _rings(size: int) -> tuple[Array, NDArray[np.int32]]:
     return np.maximum(np.sqrt(squares), 1e-3) * (math.tau / size), rings.reshape(size, size).astype(np.int32)
 
 
+def slightness(extent: float, controls: Controls) -> float:
+    """1 for a boat, and more for what is smaller, which drags less air down and throws finer spray."""
+    return max(3 * controls.scale / extent, 1) ** 0.5
+
+
 def _single(values: Any) -> NDArray[np.complex64]:
     return np.ascontiguousarray(values, np.complex64)  # NumPy 1 transforms in double precision
 
@@ -68,7 +74,9 @@ class Patch(Part):
         self.waves, self.displaced = np.zeros((2, size, size), np.complex64)
         self.marks = np.zeros((3, size, size), np.float32)  # foam, slick and height
         self.shown = np.zeros((size, size, 4), np.float32)
-        self.middle, self.carried, self.margins = np.zeros(2), np.zeros(2), np.full((2, 2), float(RIM))  # x and y
+        self.middle: Array = np.zeros(2)  # x and y
+        self.carried: Array = np.zeros(2)
+        self.margins = np.full((2, 2), float(RIM))  # the cells over which each side fades out
         self._leash = max((size / 2 - 2 * RIM) * cell - 0.6 * wake.extent, 0.0)
         self._k, self._rings = _rings(size)[0] / cell, _rings(size)[1]
         lengths = math.tau / self._k
@@ -100,7 +108,7 @@ class Patch(Part):
         """The spectrum of the body's map, and the factor on each ring for how deep it lies."""
         (cell, size), (top, bottom, place, _), depth = self.grid, forcing.immersed, forcing.depth
         shape, layers = np.zeros((size, size), np.float32), np.zeros(LAYERS)
-        thickness = max(-bottom.min(initial=0), 1e-6) / (LAYERS - 1)
+        thickness = max(-float(bottom.min(initial=0)), 1e-6) / (LAYERS - 1)
         within = place / cell - np.append(self._corner, 0)
         compiled(wake_waves.displace)(top, bottom, within, 0.3 / cell, thickness, shape, layers)
         if (total := shape.sum()) < 1e-9:
@@ -153,38 +161,38 @@ class Patch(Part):
             self._spread(forcing, 0.0, np.zeros(2, np.int64))
             self.waves[:] = 0
 
-    def step(self, forcing: Forcing, seconds: float, finer: "Patch | None") -> None:
-        if (
-            abs(forcing.centre - self.middle).max() > self._leash + 2 * RIM * self.grid.cell
-        ):  # it has been put elsewhere
-            return self.start(forcing)
-        moved, cell, controls, settings = (
-            self._follow(forcing.centre),
-            self.grid.cell,
-            forcing.controls,
-            forcing.settings,
+    def _whiten(self, marks: Floats, forcing: Forcing, seconds: float) -> None:
+        controls, settings = forcing.controls, forcing.settings
+        brisk = BRISK * math.sqrt(controls.scale) * slightness(self.extent, controls)
+        place, amounts = self._corner * self.grid.cell, (settings.bow_wave, settings.trail, min(settings.slick, 1))
+        numbers = np.array([(seconds, self.grid.cell, *place, controls.gravity, brisk, *amounts)], waterline.WHITENING)
+        compiled(waterline.whiten)(forcing.immersed.stretches, numbers, marks)
+
+    def _settling(self, forcing: Forcing, seconds: float) -> NDArray[Any]:
+        cell, controls, settings = self.grid.cell, forcing.controls, forcing.settings
+        pace = math.sqrt(controls.scale)
+        takes_air = smoothstep(cell * controls.gravity / (BRISK * pace) ** 2, 0.1, 1.5)  # a ripple breaks with none
+        numbers = dict(
+            dt=seconds,
+            cell=cell,
+            breaking=min(0.6 * seconds * math.sqrt(controls.gravity / cell), 0.5),
+            froth=min(0.8 * settings.bow_wave * takes_air, 1),
+            spreading=min(SPREADING * self.extent * (math.hypot(*forcing.velocity) + pace) * seconds / cell**2, 0.2),
+            foam_loss=seconds * slightness(self.extent, controls) ** 2 / controls.foam_life,
+            slick_loss=min(seconds / (SLICK_LIFE * pace * max(settings.slick, 1)), 1),
         )
+        return np.array([tuple(map(numbers.get, wake_waves.SETTLING.names or ()))], wake_waves.SETTLING)
+
+    def step(self, forcing: Forcing, seconds: float, finer: "Patch | None") -> None:
+        is_elsewhere = abs(forcing.centre - self.middle).max() > self._leash + 2 * RIM * self.grid.cell
+        if is_elsewhere:
+            self.start(forcing)
+            return
+        moved, self.carried = self._follow(forcing.centre), forcing.carried
         if self.has_waves:
             self._spread(forcing, seconds, moved)
-        before, self.carried, pace = _slid(self.marks, moved), forcing.carried, math.sqrt(controls.scale)
-        slight = max(3 * controls.scale / self.extent, 1) ** 0.5  # a small body drags less air down
-        whitening = seconds, cell, *self._corner * cell, controls.gravity, BRISK * pace * slight
-        whitening = np.array(
-            [(*whitening, settings.bow_wave, settings.trail, min(settings.slick, 1))], waterline.WHITENING
-        )
-        compiled(waterline.whiten)(forcing.immersed.stretches, whitening, before)
-        settling = np.zeros(1, wake_waves.SETTLING)
-        speed = math.hypot(*forcing.velocity)
-        settling[0] = (
-            seconds,
-            cell,
-            min(seconds * math.sqrt(controls.gravity / cell) * 0.6, 0.5),
-            min(settings.bow_wave * 0.8 * smoothstep(cell * controls.gravity / (BRISK * pace) ** 2, 0.1, 1.5), 1),
-            min(0.0015 * self.extent * (speed + pace) * seconds / cell**2, 0.2),
-            seconds * slight**2 / controls.foam_life,
-            min(seconds / (SLICK_LIFE * pace * max(settings.slick, 1)), 1),
-        )
-        lines = self._lines(forcing, seconds, finer)
+        self._whiten(before := _slid(self.marks, moved), forcing, seconds)
+        lines, settling = self._lines(forcing, seconds, finer), self._settling(forcing, seconds)
         compiled(wake_waves.settle)(
             self.waves, before, self.marks, lines, forcing.position, self.seabed.heights, settling, self.shown
         )

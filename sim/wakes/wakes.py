@@ -10,7 +10,7 @@ from ..surface.scene_part import FrameStep, Ingredients, ScenePart
 from ..surface.wake_frame import WakeFrame
 from ..whitewater.spray import Spray
 from .maker import WakeMaker, earlier
-from .patch import Forcing
+from .patch import Forcing, slightness
 from .splashes import Splashes
 
 LEAD_IN = 24  # frames of spray before the first
@@ -51,10 +51,9 @@ class Wakes(ScenePart):
         self.splashes.fly(seconds, controls, self.surface.ocean.wind(controls))
         for number, (maker, forcing) in enumerate(zip(self.makers, forcings, strict=True)):
             stretches, amount = forcing.immersed.shifted(forcing.carried).stretches, forcing.settings.splash
+            amount *= self.setup.spray_amount * min(slightness(maker.wake.extent, controls) ** 2, 4)
             seed = number, index + LEAD_IN
-            self.splashes.throw(
-                stretches, maker.plane, maker.flow, amount * self.setup.spray_amount, seconds, controls, seed
-            )
+            self.splashes.throw(stretches, maker.plane, maker.flow, amount, seconds, controls, seed)
 
     def after_draw(self, step: FrameStep, frame: Frame) -> None:
         forcings = [maker.forcing(step, frame) for maker in self.makers]
@@ -74,7 +73,7 @@ class Wakes(ScenePart):
         return [*self.makers, *patches, *filter(None, [self.splashes])]
 
     def outputs(self) -> dict[str, Any]:
-        found = {"wakes": tuple(patch.frame() for maker in self.makers for patch in maker.patches)}
-        return found | (
-            {"drops": self.splashes.after(self.spray and self.spray.outputs()["drops"])} if self.splashes else {}
-        )
+        found: dict[str, Any] = {"wakes": tuple(patch.frame() for maker in self.makers for patch in maker.patches)}
+        if self.splashes:
+            found["drops"] = self.splashes.after(self.spray.outputs()["drops"] if self.spray else None)
+        return found

@@ -70,3 +70,18 @@ def test_eevee_has_no_dark_band_where_the_seabed_leaves_the_screen(eevee, scene,
     demo.aim(scene.camera, (10, 0, water.location.z + 2), (4, 0, water.location.z))
     rows = render(scene, 1, tmp_path).mean(axis=(1, 2))
     assert rows[-5:].min() > 0.8 * rows[20:25].mean() > 30
+
+
+def test_under_water_is_as_clear_in_any_unit(tmp_path):
+    def seen(unit):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        scene = bpy.context.scene
+        scene.unit_settings.scale_length = unit
+        stage(scene)
+        bpy.ops.swashline.add_water(cell_size=4 / unit)
+        bpy.context.object.swashline.under_water = True
+        scene.camera.location, scene.camera.rotation_euler = (0, 0, -3 / unit), (np.pi, 0, 0)
+        scene.camera.data.clip_end = 1e5 / unit
+        return render(scene, 1, tmp_path).mean(axis=(0, 1))
+
+    assert seen(0.01) == pytest.approx(seen(1.0), abs=8)

@@ -34,7 +34,7 @@ def test_fifty_crates_in_surf_pass_through_neither_each_other_nor_a_pier():
             if (abs(solid[0][:2, 3] - part.matrices[0, :2, 3]) < sides[:2] / 2 + 0.75).all():
                 against.append(overlap(solid, (part.matrices[0], sides)))
     assert min(np.greater(among, -0.02).sum(), np.greater(against, -0.02).sum()) > 100  # they did meet
-    assert max(among + against) < 0.05
+    assert max(among + against) < 0.03
 
 
 def test_a_collision_keeps_momentum():

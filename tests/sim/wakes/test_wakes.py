@@ -71,7 +71,7 @@ def test_a_dropped_stones_rings_disperse_as_cauchy_and_poisson_say():
         displaced * np.exp(-((k / 16) ** 8)) * special.j0(k * radii) * np.cos((G * k) ** 0.5 * (seconds - 1 / 48))
     ).sum(0)
     far = radii > 1.6  # nearer in are waves too short for that sum
-    assert np.corrcoef(level[far], exact[far])[0, 1] > 0.93
+    assert np.corrcoef(level[far], exact[far])[0, 1] > 0.96
     assert 1e-3 < abs(level).max() < 0.03
 
 
@@ -221,3 +221,22 @@ def test_a_gate_has_no_wake_and_a_body_that_is_put_elsewhere_leaves_no_storm():
     shown = Timeline(at_sea(hull, sea=SeaState(0.0))).snapshot(8)
     assert max(abs(wake.values).max() for wake in shown.wakes) < 0.01
     assert not shown.drops.size.any()
+
+
+def test_what_swims_deeper_stirs_the_surface_less_as_theory_says():
+    def wake(depth):
+        timeline = Timeline(at_sea(under_way(box("OBSTACLE", (5, 1.5, 1), (0, 0, -depth)), 4.0, 9)))
+        assert not timeline.snapshot(0).wakes[0].values[..., 2].any()
+        return heights(timeline, 0, np.linspace(-45, -25, 80), 0.0).std()
+
+    assert wake(4.0) / wake(2.5) == pytest.approx(np.exp(-1.5 * G / 4.0**2), rel=0.1)
+
+
+def test_a_loop_blends_its_wakes(tmp_path):
+    bobbing = under_way(box("OBSTACLE", (1, 1, 1), (0, 0, 0)), 0, 24)
+    bobbing.matrices[:, 2, 3] = 0.2 * np.sin(np.arange(24) * np.pi / 8)
+    job = Job(tmp_path, at_sea(bobbing, loop_frames=16), 16)
+    assert bake(job, "cpu")
+    levels = np.array([job.cache.read_wakes(index, job.setup.wake_grids)[1].values[..., 0] for index in range(16)])
+    steps = np.linalg.norm(levels - np.roll(levels, 1, 0), axis=(1, 2))
+    assert 0 < steps[0] < 1.3 * steps[1:].max()
