@@ -18,10 +18,8 @@ HULLS = "Swashline Hulls"
 
 def choose_hulls(water: Any, setup: Setup) -> None:
     settings, by_key = water.swashline, {link.name: link.object for link in water.swashline.bodies}
-    obstacles, boats = (
-        getattr(settings.obstacles, "all_objects", {}),
-        (one for one in setup.bodies if is_boat(one, setup)),
-    )
+    obstacles = getattr(settings.obstacles, "all_objects", {})
+    boats = (body for body in setup.bodies if is_boat(body, setup))
     found = [by_key.get(body.key) if body.role == "FLOAT" else obstacles.get(body.name) for body in boats]
     if (found := list(filter(None, dict.fromkeys(found)))) != linked(settings.hulls):
         settings.hulls.clear()

@@ -1,6 +1,6 @@
 """Objects that ride the drawn surface."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -47,7 +47,7 @@ class FloatingBodies(ScenePart):
         self.churn = np.zeros(len(self.boxes))  # how hard each is driven through the water
         self._bobbing = self.for_boxes(self.hulls["bobbing"])
         self._has_wake = self.for_boxes([setup.has_wake(body) for body in self.bodies])
-        self.wakes_felt: Callable[[], Sequence[tuple[Any, Sequence[WakeFrame]]]] = tuple
+        self.wakes_felt: list[tuple[Any, Callable[[], WakeFrame]]] = []  # each patch, after the boxes that feel it
 
     def for_boxes(self, of_bodies: Any) -> NDArray[Any]:
         return np.repeat(of_bodies, np.diff(self.starts))
@@ -82,10 +82,8 @@ class FloatingBodies(ScenePart):
         for number in np.flatnonzero(self.hulls["guided"]):
             matrix, axes = self.bodies[number].matrix_at(index), self.motions["axes"][number]
             place, centre = (matrix @ np.linalg.inv(self.shapes[number]))[:2, 3], self.motions["centre"][number]
-            self.collisions.solids["steered"][number, :2], centre[:2] = (
-                (place - centre[:2]) / (seconds or np.inf),
-                place,
-            )
+            self.collisions.solids["steered"][number, :2] = (place - centre[:2]) / (seconds or np.inf)
+            centre[:2] = place
             error = nearest_rotation(matrix) @ axes.T
             turn = np.arctan2(error[1, 0] - error[0, 1], error[0, 0] + error[1, 1])
             axes[:2] = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) @ axes[:2]
@@ -96,15 +94,10 @@ class FloatingBodies(ScenePart):
         slope = np.hypot(*water["normal"][:, :2].T)
         ahead = water["normal"][:, :2] / np.maximum(slope, 1e-9)[:, None]
         flow, depth = (water["velocity"][:, :2] * ahead).sum(axis=1), np.maximum(water["level"] - water["ground"], 0)
-        share = (
-            smoothstep(water["foam"], 0.3, 0.7)
-            * smoothstep(slope, 0.02, 0.1)
-            * (flow > 0)
-            * (depth < 3 * ocean.sea.size)
-        )
-        water["velocity"][:, :2] += (
-            ahead * (share * np.maximum(np.sqrt(step.controls.gravity * depth) - flow, 0))[:, None]
-        )
+        in_surf = (flow > 0) & (depth < 3 * ocean.sea.size)
+        share = smoothstep(water["foam"], 0.3, 0.7) * smoothstep(slope, 0.02, 0.1) * in_surf
+        lacking = np.maximum(np.sqrt(step.controls.gravity * depth) - flow, 0)
+        water["velocity"][:, :2] += ahead * (share * lacking)[:, None]
 
     def _move(self, step: FrameStep) -> None:
         nearby, gravity = self.collisions.nearby(self.motions, step.number, step.seconds), step.controls.gravity
@@ -119,7 +112,7 @@ class FloatingBodies(ScenePart):
         if step.number:
             self._steer(step.number, step.seconds)
         compiled(buoyancy.place_boxes)(self.motions, self.starts, self.boxes, self.points)
-        self.water = sounded(self.surface, frame, self.points, self.wakes_felt())
+        self.water = sounded(self.surface, frame, self.points, [(boxes, patch()) for boxes, patch in self.wakes_felt])
         seconds, gravity, velocity = step.seconds, step.controls.gravity, self.water["velocity"]
         if seconds > 0:
             # What a hull feels is the level's change along its own track, not the water's own rise.

@@ -15,15 +15,13 @@ from ..surface.wake_frame import WakeFrame
 ROUNDS = 2  # a hull averages out what more would mend
 
 
-def sounded(
-    surface: Surface, frame: Frame, points: Array, wakes: Sequence[tuple[Any, Sequence[WakeFrame]]] = ()
-) -> NDArray[Any]:
+def sounded(surface: Surface, frame: Frame, points: Array, wakes: Sequence[tuple[Any, WakeFrame]] = ()) -> NDArray[Any]:
     """A `PROBED` record for each point. Each of `wakes` comes with the points that feel it."""
     seabed, layout = surface.ocean.seabed, surface.layout
     water = probed(frame, layout, points, surface.unheld(layout.cell)._replace(rounds=ROUNDS), surface.fetch_details())
-    for chosen, patches in wakes:
+    for chosen, patch in wakes:
         if len(found := water[chosen]):
-            add_wakes(found, points[chosen], seabed, patches, 0.0)
+            add_wakes(found, points[chosen], seabed, [patch], 0.0)
             water[chosen] = found
     steps = 0.5 * layout.cell * np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
     x, y = (points[:, None, :2] + steps).reshape(-1, 2).T

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -92,35 +93,40 @@ class WakeMaker(Part):
         points = self._mesh(self.leader, index, matrix)[0]
         return points[:, :2].mean(axis=0) if len(points) else self.centre
 
-    def forcing(self, step: FrameStep, frame: Frame) -> Forcing:
-        """Go on to a frame. At the first, the bodies have come from where their animation would have had them."""
-        index, controls, poses = step.number, step.controls, self.floats and self.floats.outputs()["poses"]
-        earlier, plane, came_from = self.matrices, self.plane, self.centre
-        self.matrices = np.array(
-            [poses[self.afloat[body]] if body in self.afloat else body.matrix_at(index) for body in self.bodies]  # type: ignore[index]
+    def _matrices_at(self, index: int) -> Array:
+        poses = self.floats.outputs()["poses"] if self.floats else ()
+        return np.array(
+            [poses[self.afloat[one]] if one in self.afloat else one.matrix_at(index) for one in self.bodies]
         )
-        self.centre = self._centre_of(index, self.matrices[self.bodies.index(self.leader)])
-        depth, seconds = (
-            self._sound(frame, self.centre, step),
-            step.seconds or controls.time_scale / self.setup.fps or 1.0,
-        )
-        if not index:
-            ahead = self._centre_of(1, self.leader.matrix_at(1)) - self._centre_of(0, self.leader.matrix_at(0))
-            earlier, plane, came_from = self.matrices.copy(), self.plane, self.centre - ahead * self.is_driven
-            earlier[:, :2, 3] -= self.centre - came_from
-        self.carried = self.carried + self.current * step.seconds
-        moving, fastest = [], FASTEST * math.sqrt(controls.scale)
-        for body, matrix, before in zip(self.bodies, self.matrices, earlier, strict=True):
+
+    def _moving(self, step: FrameStep, seconds: float, matrices: Array, plane: Array) -> Iterator[Moving]:
+        """Since the frame that had those matrices and that plane."""
+        index, fastest = step.number, FASTEST * math.sqrt(step.controls.scale)
+        for body, matrix, before in zip(self.bodies, self.matrices, matrices, strict=True):
             if body.is_there(index):
                 (points, triangles), old = self._mesh(body, index, matrix), self._mesh(body, index - 1, before)[0]
                 for at, water in ((points, self.plane), (old, plane)):
                     at[:, 2] -= at[:, :2] @ water[:2] + water[2]
                 speeds = moves_between(old, points) / seconds - np.append(self.flow, 0)
+                speeds *= abs(speeds).max() < fastest
                 points[:, :2] -= self.carried
-                is_thin = body.role != "FLOAT" or bool(body.shapes)
-                moving.append(
-                    Moving(points, speeds * (abs(speeds).max() < fastest), triangles, self._holds_air[body], is_thin)
+                yield Moving(
+                    points, speeds, triangles, self._holds_air[body], body.role != "FLOAT" or bool(body.shapes)
                 )
+
+    def forcing(self, step: FrameStep, frame: Frame) -> Forcing:
+        """Go on to a frame. At the first, the bodies have come from where their animation would have had them."""
+        index, controls = step.number, step.controls
+        matrices, plane, came_from, self.matrices = self.matrices, self.plane, self.centre, self._matrices_at(index)
+        self.centre = self._centre_of(index, self.matrices[self.bodies.index(self.leader)])
+        depth = self._sound(frame, self.centre, step)
+        seconds = step.seconds or controls.time_scale / self.setup.fps or 1.0
+        if not index:
+            ahead = self._centre_of(1, self.leader.matrix_at(1)) - self._centre_of(0, self.leader.matrix_at(0))
+            matrices, plane, came_from = self.matrices.copy(), self.plane, self.centre - ahead * self.is_driven
+            matrices[:, :2, 3] -= self.centre - came_from
+        self.carried = self.carried + self.current * step.seconds
+        moving, fastest = list(self._moving(step, seconds, matrices, plane)), FASTEST * math.sqrt(controls.scale)
         centre, velocity = self.centre - self.carried, (self.centre - came_from) / seconds - self.current
         return Forcing(
             immersion(moving, centre, 0.5 * self.wake.grids[0].cell, depth),
@@ -139,9 +145,8 @@ class WakeMaker(Part):
     def start(self, forcing: Forcing) -> None:
         """A body that is already under way has its whole wake."""
         speed = math.hypot(*forcing.velocity)
-        under_way = len(forcing.immersed.top) and speed > 0.3 * math.sqrt(
-            forcing.controls.gravity * self.wake.grids[0].cell
-        )
+        slowest = 0.3 * math.sqrt(forcing.controls.gravity * self.wake.grids[0].cell)
+        under_way = len(forcing.immersed.top) and speed > slowest
         for finer, patch in zip([None, *self.patches], self.patches, strict=False):
             steps, stride = (patch.grid.size // 2 if under_way else 0), 2 * patch.grid.cell
             patch.start(earlier(forcing, steps * stride / speed) if steps else forcing)

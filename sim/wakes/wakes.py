@@ -1,13 +1,11 @@
 """A scene's wakes, as a part of its timeline."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 from ..bodies.floats import FloatingBodies
 from ..core.parts import Part
 from ..surface.frame import Frame
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
-from ..surface.wake_frame import WakeFrame
 from ..whitewater.spray import Spray
 from .maker import WakeMaker, earlier
 from .patch import Forcing, slightness
@@ -25,24 +23,15 @@ class Wakes(ScenePart):
 
     def __init__(self, given: Ingredients) -> None:
         self.setup, self.surface = given.setup, given.surface
-        self.floats = next((part for part in given.earlier if isinstance(part, FloatingBodies)), None)
+        floats = next((part for part in given.earlier if isinstance(part, FloatingBodies)), None)
         self.spray = next((part for part in given.earlier if isinstance(part, Spray)), None)
-        self.makers = [WakeMaker(wake, given.setup, given.surface, self.floats) for wake in given.setup.wakes]
+        self.makers = [WakeMaker(wake, given.setup, given.surface, floats) for wake in given.setup.wakes]
         self.splashes = Splashes(given.setup.splashes) if given.setup.splashes else None
-        if self.floats:
-            self.floats.wakes_felt = self._felt
-
-    def _felt(self) -> Sequence[tuple[Any, Sequence[WakeFrame]]]:
-        """Floats ride the wakes of what is driven. Those of what drifts would let two of them rock each other up."""
-        assert self.floats
-        return [
-            (
-                self.floats.for_boxes([body not in maker.afloat for body in self.floats.bodies]),
-                [patch.frame() for patch in maker.patches if patch.has_waves],
-            )
-            for maker in self.makers
-            if maker.is_driven
-        ]
+        # Floats ride the wakes of what is driven. Those of what drifts would let two of them rock each other up.
+        for maker in self.makers:
+            if floats and maker.is_driven:
+                others = floats.for_boxes([body not in maker.afloat for body in floats.bodies])
+                floats.wakes_felt += [(others, patch.frame) for patch in maker.patches if patch.has_waves]
 
     def _splash(self, forcings: list[Forcing], index: int, seconds: float) -> None:
         if not self.splashes:

@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -240,3 +241,12 @@ def test_a_loop_blends_its_wakes(tmp_path):
     levels = np.array([job.cache.read_wakes(index, job.setup.wake_grids)[1].values[..., 0] for index in range(16)])
     steps = np.linalg.norm(levels - np.roll(levels, 1, 0), axis=(1, 2))
     assert 0 < steps[0] < 1.3 * steps[1:].max()
+
+
+def test_a_timeline_with_wakes_frees_its_device_at_once():
+    timeline = Timeline(
+        at_sea(under_way(boat("FLOAT", 8, (0, 0, 0), guided=1.0), 0.1, 3), box("FLOAT", (1, 1, 1), (9, 0, 0)))
+    )
+    surface = weakref.ref(timeline.surface)
+    del timeline
+    assert surface() is None
