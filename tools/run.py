@@ -1,4 +1,4 @@
-"""Set up a virtual environment for this Python, then do one thing in it. Needs only Python 3.11 or 3.13.
+"""Set up a virtual environment with one of Blender's Pythons, then do one thing in it. Any Python can start this.
 
 python tools/run.py demo [DIR]      bake the demo cove and render a picture
 python tools/run.py test [ARGS]     run the tests; --slow adds those that take long
@@ -15,6 +15,7 @@ import tempfile
 import venv
 from pathlib import Path
 
+from interpreters import BLENDERS, find
 from system_libraries import why_no_blender
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -61,8 +62,8 @@ def main(command="", *rest):
     }
     if command not in tasks:
         sys.exit(__doc__)
-    if VERSION not in ("3.11", "3.13"):
-        sys.exit(f"Blender's bpy needs Python 3.11 or 3.13, and this is {VERSION}. Run this with one of those.")
+    if VERSION not in BLENDERS:
+        sys.exit(subprocess.run([find(*BLENDERS), __file__, command, *rest], check=False).returncode)
     if command in ("demo", "test") and (reason := why_no_blender()):
         sys.exit(reason)
     gpu = ",cuda" if shutil.which("nvidia-smi") else ""
