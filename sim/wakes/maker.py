@@ -41,7 +41,7 @@ class WakeMaker(Part):
         self.is_driven = self.leader.role != "FLOAT" or bool(self.leader.settings_at(0).guided)
         self._rigid = {body: self._thinned(body) for body in self.bodies if not body.shapes}
         self._holds_air = {body: body.role == "FLOAT" or is_hollow(body) for body in self.bodies}
-        self.matrices = np.zeros((len(self.bodies), 4, 4))  # at the last frame
+        self.matrices: Array = np.zeros((len(self.bodies), 4, 4))  # at the last frame
         self.plane = np.zeros(3)  # the water's height there, from x, y and 1
         self.centre: Array = np.zeros(2)
         self.carried = np.zeros(2)  # how far the current has taken the water
