@@ -10,7 +10,7 @@ from .runtime.baking import stop_all
 from .runtime.query import sample_water
 from .runtime.worker import IS_EXTENSION, PACKAGE
 from .settings import properties
-from .ui import bake_operators, gizmos, operators, panels, start_operators
+from .ui import bake_operators, export_operators, gizmos, map_operators, operators, panels, start_operators
 
 __all__ = ["register", "sample_water", "unregister"]
 
@@ -18,6 +18,8 @@ _CLASSES = (
     *properties.CLASSES,
     *operators.CLASSES,
     *bake_operators.CLASSES,
+    *map_operators.CLASSES,
+    *export_operators.CLASSES,
     *start_operators.CLASSES,
     *panels.CLASSES,
     gizmos.Handles,

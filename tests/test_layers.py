@@ -24,8 +24,10 @@ ORDER = {
         "curl",
         "playback",
         "bake",
+        "maps",
+        "flipbook",
     ],
-    "addon": ["settings", "reading", "nodes", "datablocks", "runtime", "authoring", "ui"],
+    "addon": ["settings", "reading", "nodes", "datablocks", "runtime", "authoring", "export", "ui"],
 }
 FILES = [path.relative_to(ROOT) for layer in ORDER for path in (ROOT / layer).rglob("*.py")]
 

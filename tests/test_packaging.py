@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 import swashline
+from map_files import written
 from scenes import ROOT, python
 
 
@@ -25,6 +26,8 @@ import bpy
 assert not importlib.util.find_spec("numba")
 bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 assert "numba" not in sys.modules
+bpy.ops.swashline.import_height_map(filepath="map.tif")
+assert bpy.context.object.dimensions.z == 216
 bpy.ops.swashline.add_demo()
 water, bpy.context.scene.frame_end = bpy.context.object, 2
 assert os.environ["BLENDER_USER_RESOURCES"] in sys.modules["numba"].__file__
@@ -43,6 +46,7 @@ os._exit(0)
 def test_zip_runs_the_demo_in_a_clean_profile(tmp_path):
     built = python(ROOT / "tools" / "build_extension.py", "--platform=linux-x64", f"--output={tmp_path}")
     assert built.returncode == 0, built.stderr
+    written(tmp_path / "map.tif", compress="zstd", predictor=3)
     # A Python with only what Blender itself brings.
     site = tmp_path / "site"
     site.mkdir()

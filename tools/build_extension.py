@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 SHIPPED = ("__init__.py", "cli.py", "LICENSE", "addon", "kernels", "sim")
 PYTHONS = ("3.11", "3.13")  # Blender 4.5's and 5.2's; each takes its own wheels
 WHEELS = ("numba==0.68.1", "llvmlite==0.50.0", "psutil==7.*")  # Blender brings NumPy and OpenImageIO
+TIFF_WHEELS = ("tifffile==2025.10.16", "imagecodecs==2025.11.11")  # these serve both Pythons, and Blender 4.5's NumPy 1
 GPU_WHEELS = ("cuda-bindings==12.9.11", "cuda-pathfinder==1.*")
 PLATFORMS = {
     "linux-x64": [f"manylinux_2_{minor}_x86_64" for minor in (28, 27, 24, 17)],
@@ -34,7 +35,7 @@ def blender_tool(*arguments):
 
 
 def fetch_wheels(platform, folder):
-    wanted = WHEELS + (() if platform.startswith("macos") else GPU_WHEELS)
+    wanted = WHEELS + TIFF_WHEELS + (() if platform.startswith("macos") else GPU_WHEELS)
     tags = [f"--platform={tag}" for tag in PLATFORMS[platform]]
     for python in PYTHONS:
         options = "--quiet", "--no-deps", "--only-binary=:all:", f"--python-version={python}", f"--dest={folder}"

@@ -90,14 +90,14 @@ def sync_seabed(water: Any, surroundings: Surroundings | None) -> None:
         settings.seabed = _child(water, "Seabed", shore_material(water, settings.scale))
         if settings.wet_group:
             add_wet_ground(material_of(settings.seabed), settings.wet_group)
-    shape_seabed(water, surroundings)
+    shape_seabed(settings.seabed.data, surroundings, settings.scale)
 
 
-def shape_seabed(water: Any, surroundings: Surroundings) -> None:
-    settings, (y, x, heights, missing) = water.swashline, surroundings
+def shape_seabed(mesh: Any, surroundings: Surroundings, scale: float) -> None:
+    y, x, heights, missing = surroundings
     kept = missing[1:, 1:] | missing[1:, :-1] | missing[:-1, 1:] | missing[:-1, :-1]
     # It lies just under the terrain where the two overlap.
-    meshes.build_grid(settings.seabed.data, meshes.grid_points(y, x, heights - 0.03 * settings.scale), kept)
+    meshes.build_grid(mesh, meshes.grid_points(y, x, heights - 0.03 * scale), kept)
 
 
 def sync_spray(water: Any, drops: int, fps: float) -> None:

@@ -54,15 +54,20 @@ def build_grid(mesh: Any, points: NDArray[np.float32], kept: NDArray[np.bool_] |
 
 def _build_quads(mesh: Any, points: NDArray[np.float32], first: NDArray[Any], columns: int) -> None:
     """From the first corner of each, among points in rows of `columns`."""
+    corners = first[:, None] + np.array([0, 1, columns + 1, columns], np.int32)
+    build_faces(mesh, points, corners.ravel(), np.full(len(first), 4, np.int32))
+
+
+def build_faces(mesh: Any, points: NDArray[Any], corners: NDArray[Any], sizes: NDArray[np.int32]) -> None:
+    """`corners` are those of each face in turn."""
     mesh.clear_geometry()
     mesh.vertices.add(points.size // 3)
-    mesh.loops.add(4 * len(first))
-    mesh.polygons.add(len(first))
+    mesh.loops.add(len(corners))
+    mesh.polygons.add(len(sizes))
     set_attribute(mesh, "position", points)
-    if len(first):
-        corners = first[:, None] + np.array([0, 1, columns + 1, columns], np.int32)
-        _write(mesh.attributes[".corner_vert"].data, "value", corners.astype(np.int32).ravel())
-        _write(mesh.polygons, "loop_start", np.arange(0, 4 * len(first), 4, dtype=np.int32))
+    if len(sizes):
+        _write(mesh.attributes[".corner_vert"].data, "value", np.ascontiguousarray(corners, np.int32))
+        _write(mesh.polygons, "loop_start", np.cumsum(sizes, dtype=np.int32) - sizes)
     mesh.update(calc_edges=True)
 
 

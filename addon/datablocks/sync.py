@@ -149,7 +149,7 @@ def sync_water(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     if not why_read_only(water):
         _rebuild(water, reading, ocean)
     elif settings.seabed and reading.surroundings:
-        children.shape_seabed(water, reading.surroundings)
+        children.shape_seabed(settings.seabed.data, reading.surroundings, settings.scale)
     apply_display(water)
 
 

@@ -22,6 +22,7 @@ from ...sim.terrain.footprint import heights_over
 from ...sim.terrain.geometry import Geometry
 from ...sim.terrain.ground import ground_under
 from ...sim.terrain.mesh_layout import MeshLayout
+from ...sim.terrain.shoreface import Beach
 from ...sim.terrain.surroundings import Surroundings
 from ...sim.waves.sea import SeaState
 from ..settings.migrations import migrate
@@ -124,6 +125,7 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
     carriers = [next((floats.index(one) for one in ancestors(item) if one in floats), NONE) for item, _ in rigids]
     calming = [item.swashline_body.wave_scale for item, _ in rigids]
     with_sea, scale, sprays = settings.sea, settings.scale, settings.spray
+    beach = Beach(settings.beach_slope, settings.bars)
     factors = {"friction": settings.painted_friction, "wave_height": settings.painted_wave_scale}
     painted = {name: (paint, factors[name]) for name, paint in zip(factors, paints, strict=True) if paint}
     plain = dict(
@@ -141,7 +143,7 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
         calms = [(body, factor) for body, factor in zip(bodies, calming, strict=True) if body.role == "CALM"]
         # A calm sea that lies under all the ground is none.
         has_sea = with_sea and bool(sea.size or not pieces or ground.bounds[0][2] < controls["tide"].max())
-        seabed, surroundings, as_modelled = ground_under(ground, layout, sea.size or scale, has_sea)
+        seabed, surroundings, as_modelled = ground_under(ground, layout, sea.size or scale, has_sea, beach)
         if sliding := [moving_part(make()) for make in slides]:
             seabed = lowest_seabed(seabed, Geometry([piece.moved(to_water) for piece in still]), sliding)
         if not with_sea:

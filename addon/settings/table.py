@@ -9,6 +9,7 @@ from ...sim.core.sides import SIDES
 from ...sim.scene.body import BodySettings
 from ...sim.scene.setup import MOST_DROPS, MOST_FRAMES, Setup
 from ...sim.terrain.auto_domain import USUAL_HEIGHT, USUAL_PERIOD
+from ...sim.terrain.shoreface import USUAL_BEACH
 from ...sim.waves.sea import SeaState
 from .setting import angle, choice, count, declare, length, number, pair, seconds, switch, text
 
@@ -142,6 +143,12 @@ DOMAIN = (
            ("AUTO", "Auto", "The GPU if it works, otherwise the CPU"), ("CPU", "CPU", ""),
            ("CUDA", "CUDA", "An NVIDIA GPU")),
 )
+SEABED = (
+    number("beach_slope", "Slope", "The mean slope across the surf. Gentler widens it; steeper makes it plunge",
+           default=USUAL_BEACH.slope, low=0.005, high=0.5, soft_max=0.15, precision=3, step=0.5),
+    number("bars", "Bars", "A factor on the sandbars, and on the rip channels between them",
+           default=USUAL_BEACH.bars, high=2),
+)
 PHYSICS = (
     switch("scene_gravity", "Scene Gravity", "Use the scene's gravity", default=True, **OF_PLACE),
     number("gravity", "Gravity", "Metres a second squared",
@@ -187,7 +194,7 @@ BAKE_TIMING = (
     number("bake_offset", "Offset", "Play the bake this many frames later", low=-1e6, **DISPLAY),
     number("bake_speed", "Speed", "Play the bake faster or slower", default=1.0, low=0.001, high=1000, **DISPLAY),
 )
-WATER = (*MAIN, *SEA_TYPE, *SEA, *LOOK, *FOAM, *DOMAIN, *PHYSICS, *OBJECTS, *BAKE, *BAKE_TIMING)
+WATER = (*MAIN, *SEA_TYPE, *SEA, *LOOK, *FOAM, *DOMAIN, *SEABED, *PHYSICS, *OBJECTS, *BAKE, *BAKE_TIMING)
 IN_PRESETS = tuple(row for row in (*MAIN, *SEA_TYPE, *SEA, *LOOK, *FOAM, *PHYSICS) if row.in_preset)
 
 WAVE = (

@@ -1,16 +1,14 @@
 """The buttons that make and dress a water."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ...sim.core.errors import InputError
-from ..authoring import create, demo, presets, reef_demo, render_checks, river_demo
+from ..authoring import create, demo, presets, reef_demo, render_checks, river_demo, seabed
 from ..authoring.enlist import enlist, enlist_markers
-from ..authoring.height_map import terrain_from_image
 from ..datablocks import floats, water_object, wet_ground
 from ..datablocks.migrations import decline, offered_groups, upgrade_file
 from ..nodes.look import AOVS
@@ -48,10 +46,14 @@ class AddWater(Action, bpy.types.Operator):
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         terrain = require_solids(context) if context.selected_objects else []
-        fit = create.fit_to(context.scene, terrain, self.sea, self.scale or None)
-        if self.properties.is_property_set("cell_size"):
-            fit = replace(fit, cell=self.cell_size * metres_per_unit(context.scene))
-        create.start(create.add_water(context, terrain, fit), context.scene)
+        first = create.fit_to(context.scene, terrain, self.sea, self.scale or None)
+        with seabed.without_flat_sea(context.scene, terrain, first) as fit:
+            is_given = self.properties.is_property_set("cell_size")
+            cell = self.cell_size * metres_per_unit(context.scene) if is_given else fit.cell
+            water = create.add_water(context, terrain, replace(fit, cell=cell))
+        create.start(water, context.scene)
+        if first.has_flat_sea and not fit.has_flat_sea:
+            self.report({"INFO"}, "The terrain's flat sea is hidden by a modifier, and a seabed is grown there.")
         if not terrain:
             self.report({"INFO"}, "Nothing was selected, so this is open ocean. Select terrain first for a coast.")
         elif fit.scale < 1 and not self.scale:
@@ -76,27 +78,6 @@ class AddDemo(Action, bpy.types.Operator):
         create.start(chosen.add_demo(context), context.scene)
 
 
-class ImportHeightMap(Action, bpy.types.Operator):
-    """Make terrain from a height map: a 16-bit PNG, an EXR or a TIFF"""
-
-    bl_idname, bl_label = "swashline.import_height_map", "Import Height Map"
-    filepath: StringProperty(subtype="FILE_PATH")
-    filter_image: BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-    width: FloatProperty(name="Width", description="Of the whole map", default=500, min=1e-3, unit="LENGTH")
-    low: FloatProperty(name="Height at 0", description="The height of black", default=-10, unit="LENGTH")
-    high: FloatProperty(name="Height at 1", description="The height of white", default=40, unit="LENGTH")
-
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def act(self, context: Any) -> None:
-        terrain = terrain_from_image(Path(bpy.path.abspath(self.filepath)), self.width, self.low, self.high)
-        context.collection.objects.link(terrain)
-        create.select_only(context, terrain)
-
-
 class SetTerrain(WaterAction, bpy.types.Operator):
     """Make the selected meshes this water's terrain"""
 
@@ -104,6 +85,15 @@ class SetTerrain(WaterAction, bpy.types.Operator):
 
     def act(self, context: Any) -> None:
         create.set_terrain(water_in(context), require_solids(context))
+
+
+class MakeSeabedMesh(WaterAction, bpy.types.Operator):
+    """Turn the grown seabed into a mesh of the terrain, to sculpt. Slope and Bars then leave it alone"""
+
+    bl_idname, bl_label = "swashline.make_seabed_mesh", "Make Mesh"
+
+    def act(self, context: Any) -> None:
+        create.select_only(context, seabed.make_mesh(water_in(context), context.scene))
 
 
 def _enlist(context: Any, role: str) -> list[Any]:
@@ -265,8 +255,8 @@ class UpgradeNodes(Action, bpy.types.Operator):
 CLASSES = (
     AddWater,
     AddDemo,
-    ImportHeightMap,
     SetTerrain,
+    MakeSeabedMesh,
     FloatObjects,
     AddBodies,
     RemoveBody,

@@ -146,6 +146,14 @@ class BakePanel(Section, bpy.types.Panel):
         layout.label(text=f"{frames} frames, about {size_text(BAKE_BYTES * frames * vertices)}", icon="DISK_DRIVE")
 
 
+class ExportPanel(Section, bpy.types.Panel):
+    bl_idname, bl_label, bl_parent_id = "SWASHLINE_PT_export", "Export", "SWASHLINE_PT_bake"
+
+    def fill(self, layout: Any, context: Any, water: Any) -> None:
+        layout.operator("swashline.export_game", icon="EXPORT")
+        layout.operator("swashline.export_cache", icon="EXPORT")
+
+
 class EarlierBakesPanel(Section, bpy.types.Panel):
     bl_idname, bl_label, bl_parent_id = "SWASHLINE_PT_earlier_bakes", "Earlier Bakes", "SWASHLINE_PT_bake"
 
@@ -214,6 +222,19 @@ class DomainPanel(Section, bpy.types.Panel):
         layout.operator("swashline.set_terrain", text=f"Set Terrain ({len(water.swashline.terrain)} now)")
 
 
+class SeabedPanel(Section, bpy.types.Panel):
+    bl_idname, bl_label = "SWASHLINE_PT_seabed", "Seabed"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and bool(water_in(context).swashline.seabed)
+
+    def fill(self, layout: Any, context: Any, water: Any) -> None:
+        say(layout, context, "Grown where the terrain has none.")
+        draw_settings(layout, water.swashline, table.SEABED)
+        layout.operator("swashline.make_seabed_mesh", icon="SCULPTMODE_HLT")
+
+
 class PhysicsPanel(Section, bpy.types.Panel):
     bl_idname, bl_label = "SWASHLINE_PT_physics", "Physics"
 
@@ -266,24 +287,34 @@ def _import_menu(menu: Any, context: Any) -> None:
     menu.layout.operator("swashline.import_height_map", text="Height Map (Swashline)")
 
 
+def _export_menu(menu: Any, context: Any) -> None:
+    menu.layout.operator("swashline.export_game", text="Water for Game Engine (Swashline)")
+    menu.layout.operator("swashline.export_cache", text="Water as Alembic or USD (Swashline)")
+
+
+MENUS = {"VIEW3D_MT_add": _add_menu, "TOPBAR_MT_file_import": _import_menu, "TOPBAR_MT_file_export": _export_menu}
+
+
 def attach() -> None:
-    bpy.types.VIEW3D_MT_add.append(_add_menu)
-    bpy.types.TOPBAR_MT_file_import.append(_import_menu)
+    for name, draw in MENUS.items():
+        getattr(bpy.types, name).append(draw)
 
 
 def detach() -> None:
-    bpy.types.VIEW3D_MT_add.remove(_add_menu)
-    bpy.types.TOPBAR_MT_file_import.remove(_import_menu)
+    for name, draw in MENUS.items():
+        getattr(bpy.types, name).remove(draw)
 
 
 CLASSES = (
     Main,
     BakePanel,
+    ExportPanel,
     EarlierBakesPanel,
     SeaPanel,
     LookPanel,
     FoamPanel,
     DomainPanel,
+    SeabedPanel,
     PhysicsPanel,
     ObjectsPanel,
     Presets,

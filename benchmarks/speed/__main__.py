@@ -8,7 +8,7 @@ import sys
 from swashline.sim.core.devices import open_device
 
 from ..data import MissingDataError
-from . import blender, frames, solver
+from . import blender, frames, maps, solver
 
 NEEDS = {
     solver.cpu_step: (),
@@ -23,6 +23,7 @@ NEEDS = {
     blender.sailing: ("bpy",),
     blender.start_up: ("bpy",),
     blender.scatter: ("bpy",),
+    maps.large_map: ("bpy", "rasterio"),
     solver.gpu_step: ("a GPU", "torch"),
     frames.gpu_frame: ("a GPU",),
     frames.gpu_bake: ("a GPU",),

@@ -25,6 +25,13 @@ def blurred(values: Array, radius: int, passes: int = 2) -> Array:
     return np.ascontiguousarray(values)
 
 
+def mean_round(values: NDArray[Any], chosen: NDArray[np.bool_], y: Array, x: Array, reach: float) -> NDArray[Any]:
+    """The mean of the chosen values, weighted by a Gaussian round each point of an uneven grid."""
+    rows, columns = (np.exp(-0.5 * ((axis[:, None] - axis) / reach).clip(-9, 9) ** 2) for axis in (y, x))
+    rows, columns = (weights * np.minimum(np.gradient(axis), reach) for weights, axis in ((rows, y), (columns, x)))
+    return rows @ np.where(chosen, values, 0) @ columns.T / (rows @ chosen @ columns.T)
+
+
 def spacing_of(axis: Array, cell: float) -> Array:
     """The distance from each vertex to its neighbours. A lone one has `cell`."""
     return np.gradient(axis) if len(axis) > 1 else np.full(1, cell)

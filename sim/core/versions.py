@@ -34,5 +34,6 @@ PRESET = Format(2)  # addon/authoring/presets.py
 JOB = Format(3)  # sim/bake/job_format.py
 FRAMES = Format(1)  # sim/bake/frame_format.py
 CHECKPOINT = Format(2)  # sim/core/checkpoints.py
+FLIPBOOK = Format(1)  # sim/flipbook/folder.py
 
 MODEL = 3  # not a format: it is raised whenever the same scene would give different water

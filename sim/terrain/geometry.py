@@ -114,9 +114,13 @@ class Geometry:
         return joined(self.exact)
 
     @cached_property
+    def real_points(self) -> Array:
+        """Those of scatters are left out."""
+        return Piece(*self._real).used
+
+    @cached_property
     def bounds(self) -> tuple[Array, Array]:
-        used = Piece(*self._real).used
-        corners = np.concatenate([used, *(corner for piece in self.scatters for corner in piece.boxes())])
+        corners = np.concatenate([self.real_points, *(corner for piece in self.scatters for corner in piece.boxes())])
         return corners.min(axis=0), corners.max(axis=0)
 
     def thinned(self, spacing: float) -> "Geometry":

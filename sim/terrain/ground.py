@@ -9,6 +9,7 @@ from ..core.regions import Mask, border, connected
 from .geometry import Geometry
 from .mesh_layout import MeshLayout
 from .seabed import Seabed
+from .shoreface import USUAL_BEACH, Beach
 from .surroundings import Surroundings, Survey, surround
 
 SURVEY_NODES = 320  # across the domain
@@ -46,14 +47,18 @@ def _survey_axis(axis: Array, spacing: float, low: float, high: float) -> Array:
     return np.unique(np.clip(np.concatenate([nodes, extra, ends]), axis[0], axis[-1]))
 
 
-def _survey(terrain: Geometry, layout: MeshLayout) -> Survey:
-    low, high = terrain.bounds
-    spacing = layout.cell * -(-max(layout.shape) // SURVEY_NODES)
-    y, x = (_survey_axis(axis, spacing, low[n], high[n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
+def survey_over(terrain: Geometry, y: Array, x: Array) -> Survey:
     top, bottom = terrain.heights_over(y, x)
     outside = connected(np.isinf(top), border(top.shape))
     terrain.keep_walls(y, x, top, bottom)
     return Survey(y, x, top if outside.all() else filled(top), bottom, outside)
+
+
+def _survey(terrain: Geometry, layout: MeshLayout) -> Survey:
+    low, high = terrain.bounds
+    spacing = layout.cell * -(-max(layout.shape) // SURVEY_NODES)
+    y, x = (_survey_axis(axis, spacing, low[n], high[n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
+    return survey_over(terrain, y, x)
 
 
 def _fine_part(axis: Array, cell: float) -> slice:
@@ -61,7 +66,9 @@ def _fine_part(axis: Array, cell: float) -> slice:
     return slice(fine[0], fine[-1] + 1)
 
 
-def ground_under(terrain: Geometry, layout: MeshLayout, wave_height: float, sea: bool = True) -> Ground:
+def ground_under(
+    terrain: Geometry, layout: MeshLayout, wave_height: float, sea: bool = True, beach: Beach = USUAL_BEACH
+) -> Ground:
     """Holes are bridged, and walls thinner than a cell are kept."""
     terrain = terrain.thinned(layout.cell)
     sampled, bottom = terrain.heights_over(layout.y, layout.x)
@@ -72,7 +79,7 @@ def ground_under(terrain: Geometry, layout: MeshLayout, wave_height: float, sea:
     if beyond.any() and layout.open_sides:
         survey = _survey(terrain, layout)
         if survey.outside.any() and not survey.outside.all():
-            surroundings = surround(survey, wave_height, sea)
+            surroundings = surround(survey, wave_height, sea, beach)
             top[beyond] = resample(surroundings.heights, (survey.y, survey.x), (layout.y, layout.x))[beyond]
     heights, (rows, columns) = filled(top), (_fine_part(axis, layout.cell) for axis in (layout.y, layout.x))
     terrain.keep_walls(layout.y[rows], layout.x[columns], heights[rows, columns], bottom[rows, columns])

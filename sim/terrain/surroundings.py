@@ -1,13 +1,15 @@
 """Makes up the ground beyond a terrain: land goes on where it was cut off, and the seabed slopes away."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..core.arrays import Array, blurred, smoothstep
-from ..core.regions import Mask, grown, labelled, nearest
+from ..core.arrays import Array, blurred, mean_round, smoothstep
+from ..core.regions import Mask, connected, grown, labelled, nearest
+from .shoreface import USUAL_BEACH, Beach, depth_off
 
-SHELF_SLOPE = 1 / 22
+BACKSHORE = 10.0  # wave heights: the strip of land that tells a beach from a cliff
 MAINLAND_SPAN = 0.25  # of the terrain's. Smaller land on the rim is a rock
 
 
@@ -37,11 +39,14 @@ def _span(places: Array) -> float:
     return float(np.hypot(np.ptp(places.real), np.ptp(places.imag)))
 
 
-def _is_tile(survey: Survey, rim: Mask) -> bool:
-    """Whether the outline is a rectangle, however it is turned."""
+def _frame(survey: Survey, rim: Mask) -> tuple[bool, Mask]:
+    """Whether the outline is a rectangle, however it is turned. Also the rim that lies on the rectangle round it."""
     turned = survey.places(rim) * np.exp(1j * np.radians(np.arange(90)))[:, None]
-    area = np.outer(np.gradient(survey.y), np.gradient(survey.x))[~survey.outside].sum()
-    return bool(area > 0.93 * (np.ptp(turned.real, axis=1) * np.ptp(turned.imag, axis=1)).min())
+    areas, dy, dx = np.ptp(turned.real, axis=1) * np.ptp(turned.imag, axis=1), *map(np.gradient, survey[:2])
+    best, straight = turned[areas.argmin()], rim.copy()
+    gaps = [abs(along - end) for along in (best.real, best.imag) for end in (along.min(), along.max())]
+    straight[rim] = np.min(gaps, axis=0) < np.hypot(dy[:, None], dx)[rim] + 0.005 * _span(best)
+    return bool(np.outer(dy, dx)[~survey.outside].sum() > 0.93 * areas.min()), straight
 
 
 def _mainland(survey: Survey, wave_height: float) -> tuple[Mask, Mask]:
@@ -52,15 +57,19 @@ def _mainland(survey: Survey, wave_height: float) -> tuple[Mask, Mask]:
     mainland, rocks = np.zeros((2, *top.shape), bool)
     # The true edge lies past the last point on it, and a beach may reach the water in between.
     outermost = top - 1.5 * np.maximum(top[nearest(inside & ~rim, survey.y, survey.x)[0]] - top, 0)
-    if _is_tile(survey, rim):
+    is_tile, straight = _frame(survey, rim)
+    if is_tile:
         shore = 0.02 * wave_height
         beach = rim & (top > shore) & (outermost <= shore)
         # The survey can miss the very corner where such a beach meets a cut.
         cut = rim & (top > shore) & (nearest(beach, survey.y, survey.x)[1] > 0.04 * span)
     else:  # an outline that follows the shore, or whose sides go down to the water, is an island's
         shore = max(0.5 * wave_height, 0.05 * float(top[inside].max()))
-        cut = rim & (np.minimum(outermost, survey.bottom) > shore)
+        edge = np.where(rim, np.minimum(outermost, survey.bottom), 0)
+        cut = edge > shore
         solid = land.any() and np.median(survey.bottom[land]) < 0
+        if (cut & straight).sum() > 0.6 * cut.sum() or straight.sum() > 0.45 * rim.sum():  # a map, less its sea
+            cut = connected(straight & (edge > 0.02 * wave_height), cut)
         cut &= cut.sum() > 0.15 * rim.sum() and not solid
     if cut[rim].all() and land[inside].all():  # the sea has nowhere to be but all round
         return mainland, rocks
@@ -81,9 +90,35 @@ def _softened(heights: Array, away: Array, inland: Array) -> Array:
     return heights + share * smoothstep(away, 0, 0.2) * (mean - heights)
 
 
-def surround(survey: Survey, wave_height: float, sea: bool) -> Surroundings:
+def _shoreface(
+    survey: Survey, source: Any, sea: Mask, offshore: Array, heights: Array, size: float, beach: Beach
+) -> Array:
+    """The heights of the made-up sea's bed. `size` is the waves' height, in which all here is measured."""
+    y, x, top, outside = survey.y / size, survey.x / size, survey.top / size, survey.outside
+    start, offshore = np.maximum(-heights, 0) / size, offshore / size
+    deepest = float(start[outside].max())
+    inland = nearest(sea, y, x)[1]
+    backshore = ~outside & ((inland < BACKSHORE) | grown(sea))
+    rocky = mean_round(smoothstep(top / (inland + 2), 0.15, 0.4), backshore, y, x, BACKSHORE / 2)[source]
+    places = x + 1j * y[:, None]
+    # From one point to the next, the nearest shore can jump across a bay.
+    shore, away = nearest(~sea, y, x)
+    rocky, to_shore = (_evened(field, sea, y, x, away) for field in (rocky, places[shore] - places))
+    start, offshore = (_evened(field, sea, y, x, 0.3 * away) for field in (start, offshore))
+    return -size * depth_off(beach, start, offshore, places + to_shore, rocky, deepest if deepest >= 2.5 else 5.0)
+
+
+def _evened(values: NDArray[Any], sea: Mask, y: Array, x: Array, away: Array) -> NDArray[Any]:
+    """Smoothed over about half the distance `away`."""
+    result = values
+    for reach in (2.0, 6.0, 18.0):
+        result = result + smoothstep(away, reach, 3 * reach) * (mean_round(values, sea, y, x, reach) - result)
+    return result
+
+
+def surround(survey: Survey, wave_height: float, sea: bool, beach: Beach = USUAL_BEACH) -> Surroundings:
     """Each point outside starts from the nearest one of the terrain. With no sea, that is all."""
-    y, x, top, _, outside = survey
+    y, x, top, bottom, outside = survey
     if not sea:
         return Surroundings(y, x, top[nearest(~outside, y, x)[0]], np.zeros_like(outside))
     mainland, rocks = _mainland(survey, wave_height)
@@ -94,8 +129,8 @@ def surround(survey: Survey, wave_height: float, sea: bool) -> Surroundings:
         offshore = np.maximum(to_land - to_land[source], 0)
         span = _span(survey.places(~outside))
         heights = _softened(heights, away / span, nearest(~land, y, x)[1] / span)
-    deepest = float(-heights[outside].min())
-    if deepest < 2.5 * wave_height:
-        deepest = 5 * wave_height
-    shelf = np.maximum(np.minimum(heights, 0) - SHELF_SLOPE * offshore, -deepest)
-    return Surroundings(y, x, np.where(land, heights, shelf), outside)
+    if (open_sea := outside & ~land).any():
+        bed = _shoreface(survey, source, open_sea, offshore, heights, wave_height, beach)
+        hanging = ~outside & (bottom > 0) & np.isfinite(bottom)  # the seabed goes up to a cliff that has no face
+        heights = np.where(land, heights, np.where(hanging, bottom, bed))
+    return Surroundings(y, x, heights, outside)

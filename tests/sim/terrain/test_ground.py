@@ -13,6 +13,7 @@ from swashline.sim.terrain.geometry import Geometry
 from swashline.sim.terrain.ground import ground_under
 from swashline.sim.terrain.hollows import hollows
 from swashline.sim.terrain.mesh_layout import MeshLayout
+from swashline.sim.terrain.shoreface import Beach
 
 from benchmarks.bodies import box
 
@@ -158,3 +159,41 @@ def test_a_dyke_with_no_bottom_holds_water():
 
 def test_water_passes_under_a_thin_wall_that_hangs_above_it():
     assert share_past(box("OBSTACLE", (0.2, 90, 2), (0, 0, 7)), False, 10, 0.3) > 0.1
+
+
+def land_only(height):
+    return tile(lambda x, y: np.maximum(height(x, y), 0), lambda x, y: x >= 0)
+
+
+def test_a_beach_is_concave_and_as_steep_as_asked():
+    for slope in (0.02, 0.04):
+        depths = -heights(land_only(lambda x, y: x / 15), beach=Beach(slope, 0))[len(LAYOUT.y) // 2]
+        width = 2 * 1.4 / slope
+        found = np.interp(-np.linspace(0, 1, 5) * width, LAYOUT.x, depths)
+        assert found[-1] == pytest.approx(2 * 1.4, rel=0.05)
+        assert (np.diff(found) > 0).all()
+        assert (np.diff(found, 2) < 0).all()
+
+
+def test_bars_are_cut_by_rips_and_fade_with_their_setting():
+    layout, coast = MeshLayout((400, 80), 2.0), Geometry.of(*land_only(lambda x, y: x / 15))
+    plain, half, barred = (
+        ground_under(coast, layout, 1.4, beach=Beach(bars=bars)).seabed.heights[layout.domain] for bars in (0, 0.5, 1)
+    )
+    rise = (barred - plain)[:, 6:20].max(axis=1)  # the outer bar
+    assert np.median(rise) > 0.6
+    assert 2 <= np.count_nonzero(np.diff((rise < 0.3) * 1) > 0) <= 10
+    assert barred[:, :38].max() < 0
+    assert 0.4 < abs(half - plain).sum() / abs(barred - plain).sum() < 0.6
+
+
+def test_the_water_is_deep_off_cliffs_and_shallow_off_the_sand_beside_them():
+    found = heights(land_only(lambda x, y: np.minimum(x * np.where(y > 0, 2, 0.06), 20)))
+    off = found[:, np.searchsorted(LAYOUT.x, -20)]
+    assert off[np.searchsorted(LAYOUT.y, 55)] < -5 < -2.2 < off[np.searchsorted(LAYOUT.y, -55)]
+    assert abs(np.diff(off[LAYOUT.domain[0]])).max() < 0.6
+
+
+def test_a_cliff_with_no_face_has_deep_water_at_its_foot():
+    found = heights(tile(lambda x, y: 12 + x / 10, lambda x, y: np.hypot(x, y) < 50))
+    assert found[(np.hypot(X, Y) > 70) & ~FAR].max() < -4

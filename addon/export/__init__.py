@@ -1,0 +1,1 @@
+"""Writes a water for other programs."""

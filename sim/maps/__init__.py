@@ -1,0 +1,1 @@
+"""Elevation files, and the terrain that is made from them."""
