@@ -73,6 +73,8 @@ def read_terrain(path: Path, wishes: Wishes) -> MapMesh:
     chosen, corners, sizes = _kept(faces, heights, sea[row // stride, column // stride] & (heights == 0))
     if not len(sizes):
         raise InputError(f"{path.name} has no heights: all of it is marked as no data. Choose another part of the map.")
+    if wishes.encoding == "AUTO" and not np.ptp(heights[chosen]):
+        raise InputError(f"{path.name} has the same value in every pixel. Export it again, or set Values to use it so.")
 
     if is_true and steps is None and wishes.keeps_size:
         notes.append(

@@ -107,6 +107,11 @@ def read_xyz(path: Path) -> Raster:
         is_decimal = bool(re.search(r"[;|]|[\d\"]\s+[-+\d\"]", first.strip()))
         signs = str.maketrans({",": "." if is_decimal else " "} | dict.fromkeys(';|"', " "))
         count, parts = len(first.translate(signs).split()), []
+        for number, line in enumerate(header, 1):  # a faulty first point would pass for a heading
+            words = line.translate(signs).split()
+            numbers = sum(word.lstrip("-+")[:1].isdigit() for word in words)
+            if numbers >= max(count - 1, len(words) - 1, 2) and words[0] not in ("#", "//"):
+                raise InputError(f"{path.name}, line {number}: it is neither a heading nor a point. Mend or remove it.")
         for lines, number in _chunks(file, header, first):
             parts.append(_numbers(path, lines := [line.translate(signs) for line in lines], number))
             if len(parts[-1]) != count * sum(map(bool, map(str.strip, lines))):

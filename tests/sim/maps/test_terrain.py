@@ -168,6 +168,8 @@ def test_a_flat_sea_is_left_out_up_to_the_shore(tmp_path):
         ("a.xyz", b"0 0 1\n1 0\n0 1 1", "line 2"),
         ("a.xyz", b"0 0 1\n1 0.3 1\n2.5 1 1\n7.1 9 1", "grid"),
         ("a.xyz", b"", "numbers"),
+        ("a.csv", b"x,y,z\nn/a,0,1\n1,0,2\n0,1,1\n1,1,3", "line 2"),
+        ("a.r16", bytes(32), "the same value in every pixel"),
         ("a.r16", bytes(24), "Set Columns"),
         ("a.tif", b"II*\0 nonsense", "not a TIFF"),
         ("a.png", b"nonsense", "not a height map"),
