@@ -25,11 +25,14 @@ def blurred(values: Array, radius: int, passes: int = 2) -> Array:
     return np.ascontiguousarray(values)
 
 
-def mean_round(values: NDArray[Any], chosen: NDArray[np.bool_], y: Array, x: Array, reach: float) -> NDArray[Any]:
-    """The mean of the chosen values, weighted by a Gaussian round each point of an uneven grid."""
-    rows, columns = (np.exp(-0.5 * ((axis[:, None] - axis) / reach).clip(-9, 9) ** 2) for axis in (y, x))
-    rows, columns = (weights * np.minimum(np.gradient(axis), reach) for weights, axis in ((rows, y), (columns, x)))
-    return rows @ np.where(chosen, values, 0) @ columns.T / (rows @ chosen @ columns.T)
+def mean_round(fields: Array, chosen: NDArray[np.bool_], y: Array, x: Array, reach: float) -> Array:
+    """For each field, the mean of its chosen values, weighted by a Gaussian round each point of an uneven grid."""
+    rows, columns = (
+        (np.exp(-0.5 * ((axis[:, None] - axis) / reach).clip(-8, 8) ** 2) * np.gradient(axis).clip(0.01, reach))
+        for axis in (y, x)
+    )
+    sums = rows @ np.where(chosen, [*fields, chosen], 0).astype(float) @ columns.T
+    return sums[:-1] / sums[-1]
 
 
 def spacing_of(axis: Array, cell: float) -> Array:

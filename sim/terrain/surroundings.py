@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..core.arrays import Array, blurred, mean_round, smoothstep
 from ..core.regions import Mask, connected, grown, labelled, nearest
@@ -99,21 +98,17 @@ def _shoreface(
     deepest = float(start[outside].max())
     inland = nearest(sea, y, x)[1]
     backshore = ~outside & ((inland < BACKSHORE) | grown(sea))
-    rocky = mean_round(smoothstep(top / (inland + 2), 0.15, 0.4), backshore, y, x, BACKSHORE / 2)[source]
-    places = x + 1j * y[:, None]
-    # From one point to the next, the nearest shore can jump across a bay.
-    shore, away = nearest(~sea, y, x)
-    rocky, to_shore = (_evened(field, sea, y, x, away) for field in (rocky, places[shore] - places))
-    start, offshore = (_evened(field, sea, y, x, 0.3 * away) for field in (start, offshore))
-    return -size * depth_off(beach, start, offshore, places + to_shore, rocky, deepest if deepest >= 2.5 else 5.0)
-
-
-def _evened(values: NDArray[Any], sea: Mask, y: Array, x: Array, away: Array) -> NDArray[Any]:
-    """Smoothed over about half the distance `away`."""
-    result = values
+    rocky = mean_round(smoothstep(top / (inland + 2), 0.15, 0.4)[None], backshore, y, x, BACKSHORE / 2)[0][source]
+    (row, column), away = nearest(~sea, y, x)
+    # From one point to the next, the nearest shore can jump across a bay, so all is smoothed more with distance.
+    evened = fields = np.array([rocky, x[column] - x, y[row] - y[:, None], start, offshore])
     for reach in (2.0, 6.0, 18.0):
-        result = result + smoothstep(away, reach, 3 * reach) * (mean_round(values, sea, y, x, reach) - result)
-    return result
+        shares = np.repeat([smoothstep(away * haste, reach, 3 * reach) for haste in (1, 0.3)], (3, 2), axis=0)
+        evened = evened + shares * (mean_round(fields, sea, y, x, reach) - evened)
+    rocky, east, north, start, offshore = evened
+    shore = x + east + 1j * (y[:, None] + north)
+    depths = depth_off(beach, start, offshore, shore, rocky, deepest if deepest >= 2.5 else 5.0)
+    return -size * depths.round(4)  # the last bits differ between machines, and a bake would seem out of date
 
 
 def surround(survey: Survey, wave_height: float, sea: bool, beach: Beach = USUAL_BEACH) -> Surroundings:

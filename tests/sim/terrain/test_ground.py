@@ -1,10 +1,12 @@
 """From triangles to a seabed: what lies beyond the terrain, hollows, and walls thinner than a cell."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scenes import setup_for
+from scenes import ROOT, python, setup_for
 from swashline.sim import SeaState, Simulation
 from swashline.sim.core.sides import SIDES
 from swashline.sim.playback.timeline import Timeline
@@ -197,3 +199,14 @@ def test_the_water_is_deep_off_cliffs_and_shallow_off_the_sand_beside_them():
 def test_a_cliff_with_no_face_has_deep_water_at_its_foot():
     found = heights(tile(lambda x, y: 12 + x / 10, lambda x, y: np.hypot(x, y) < 50))
     assert found[(np.hypot(X, Y) > 70) & ~FAR].max() < -4
+
+
+@pytest.mark.slow
+def test_the_grown_seabed_is_the_same_to_the_bit_on_another_machine(tmp_path, monkeypatch):
+    script = "import sys; sys.path[:0] = sys.argv[2:]; from test_ground import *\n"
+    script += "np.save(sys.argv[1], heights(land_only(lambda x, y: x / 15)))"
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Nehalem")
+    done = python("-c", script, tmp_path / "bed.npy", ROOT, ROOT / "tests", Path(__file__).parent)
+    assert done.returncode == 0, done.stderr
+    assert np.array_equal(np.load(tmp_path / "bed.npy"), heights(land_only(lambda x, y: x / 15)))
