@@ -164,7 +164,7 @@ def test_a_part_takes_its_own_folders_and_one_list(grown):
         ("kernels/ageing/older.py", "", KERNEL),
         ("sim/ageing/ageing.py", "", PART),
         ("sim/playback/parts.py", "PARTS: ", "from ..ageing.ageing import Ageing\nPARTS: "),
-        ("sim/playback/parts.py", "Spray)", "Spray, Ageing)"),
+        ("sim/playback/parts.py", ")\n", ", Ageing)\n"),
     ]
     script = """
 from swashline.kernels.catalog import KERNELS

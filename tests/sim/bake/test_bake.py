@@ -55,7 +55,9 @@ def test_bake_survives_fifty_kills(tmp_path):
     for _ in range(50):
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             done.append(json.loads(process.stdout.readline())["done"])
-            time.sleep(chance.uniform(0, 0.25 if done[-1] else 1.0))
+            if len(done) > 5:  # the first die while they start up, however long that takes here
+                next((line for line in process.stdout if json.loads(line)["done"] > done[-1]), None)
+            time.sleep(chance.uniform(0, 0.1))
             process.kill()
     assert done == sorted(done)
     assert done[-1] > 0
