@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...sim.core.arrays import Array
+from ...sim.core.arrays import Array, first_corners, quads_from
 from ...sim.core.errors import InputError
 from ...sim.surface.frame import MESH_NAMES, Frame
 from ...sim.surface.lattice import lookup_tables
@@ -47,15 +47,8 @@ def grid_points(y: Array, x: Array, z: ArrayLike) -> NDArray[np.float32]:
 def build_grid(mesh: Any, points: NDArray[np.float32], kept: NDArray[np.bool_] | None = None) -> None:
     """Quads between neighbouring points, or those of them that `kept` marks."""
     rows, columns, _ = points.shape
-    first = (np.arange(rows - 1, dtype=np.int32)[:, None] * columns + np.arange(columns - 1, dtype=np.int32)).ravel()
-    first = first if kept is None else first[kept.ravel()]
-    _build_quads(mesh, points, first, columns)
-
-
-def _build_quads(mesh: Any, points: NDArray[np.float32], first: NDArray[Any], columns: int) -> None:
-    """From the first corner of each, among points in rows of `columns`."""
-    corners = first[:, None] + np.array([0, 1, columns + 1, columns], np.int32)
-    build_faces(mesh, points, corners.ravel(), np.full(len(first), 4, np.int32))
+    first = first_corners(rows, columns)
+    build_faces(mesh, points, *quads_from(first if kept is None else first[kept.ravel()], columns))
 
 
 def build_faces(mesh: Any, points: NDArray[Any], corners: NDArray[Any], sizes: NDArray[np.int32]) -> None:
@@ -81,7 +74,7 @@ def show_view(mesh: Any, attributes: dict[str, NDArray[np.float32]], side: int, 
     count = attributes[STEP].size
     if not is_view(mesh) or len(mesh.vertices) != count:
         first = np.arange(count).reshape(-1, side, side)[:, :-1, :-1].ravel()
-        _build_quads(mesh, attributes["position"], first, side)
+        build_faces(mesh, attributes["position"], *quads_from(first, side))
         mesh["columns"] = 0
     _show(mesh, attributes, clock)
 

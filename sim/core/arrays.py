@@ -35,6 +35,17 @@ def mean_round(fields: Array, chosen: NDArray[np.bool_], y: Array, x: Array, rea
     return sums[:-1] / sums[-1]
 
 
+def first_corners(rows: int, columns: int) -> NDArray[np.int32]:
+    """Of each quad between the points of a grid, which are counted along its rows."""
+    return np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1].ravel()
+
+
+def quads_from(first: NDArray[Any], columns: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The corners of each in turn, and their counts, among points in rows of `columns`."""
+    corners = first[:, None] + np.array([0, 1, columns + 1, columns], np.int32)
+    return corners.astype(np.int32, copy=False).ravel(), np.full(len(first), 4, np.int32)
+
+
 def spacing_of(axis: Array, cell: float) -> Array:
     """The distance from each vertex to its neighbours. A lone one has `cell`."""
     return np.gradient(axis) if len(axis) > 1 else np.full(1, cell)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Array, between
+from ..core.arrays import Array, between, first_corners, quads_from
 from ..core.regions import grown, nearest
 
 Indices = NDArray[np.int64]
@@ -82,10 +82,4 @@ def thinned(shape: tuple[int, ...], overview: Array, stride: int, most: int) -> 
 def whole(shape: tuple[int, ...]) -> Faces:
     """Every pixel, from the bottom row up."""
     rows, columns = shape
-    first = (np.arange(rows - 1, dtype=np.int32)[:, None] * columns + np.arange(columns - 1, dtype=np.int32)).ravel()
-    corners = first[:, None] + np.array([0, 1, columns + 1, columns], np.int32)
-    return Faces(
-        np.arange(rows * columns).reshape(shape)[::-1].ravel(),
-        corners.astype(np.int32).ravel(),
-        np.full(len(first), 4, np.int32),
-    )
+    return Faces(np.arange(rows * columns).reshape(shape)[::-1].ravel(), *quads_from(first_corners(*shape), columns))
