@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from ...kernels.host import travel
 from ...kernels.waves.shore import BREAKER_AMPLITUDE
-from ..core.arrays import Array, blurred, resample, smoothstep, spaced_nodes
+from ..core.arrays import Array, blurred, mean_round, resample, smoothstep, spaced_nodes
 from ..terrain.seabed import Seabed
 
 MOST_NODES = 768
 NEVER = 1.0e12
+FELT_OVER = np.array([0.2, 0.8, 3.2, 12.8])  # wavelengths
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,19 @@ def _sources(seabed: Seabed, swell: Swell, depth: Array) -> NDArray[np.bool_]:
     return sources
 
 
+def _felt(depth: Array, y: Array, x: Array, swell: Swell) -> Array:
+    """Waves do not feel bumps much shorter than themselves, but rays do: over a rough shelf they cross, and are lost.
+
+    A bump in a long, thin cell would be a ridge, so there the bed is evened out over the cell's length.
+    """
+    coarse, deep = np.maximum.outer(np.gradient(y), np.gradient(x)), smoothstep(depth / swell.depth, 0.3, 0.6)
+    felt = depth
+    for level, reach in enumerate(swell.length * FELT_OVER):
+        share = deep * (smoothstep(coarse, reach / 16, reach / 4) if level else 1)
+        felt = felt + share * (mean_round(depth[None], np.ones(depth.shape, bool), y, x, reach)[0] - felt)
+    return felt
+
+
 def refract(seabed: Seabed, swell: Swell) -> Refraction:
     from ...kernels.compute.cpu.compiler import serial
 
@@ -69,7 +83,7 @@ def refract(seabed: Seabed, swell: Swell) -> Refraction:
     if not sources.any():
         return Refraction((y, x), *np.zeros((3, *depth.shape)))
 
-    depth = blurred(depth, 1)
+    depth = _felt(blurred(depth, 1), y, x, swell)
     slowness = swell.wavenumber(swell.omega, depth) / swell.omega
     flat = np.add.outer(y * np.sin(swell.direction), x * np.cos(swell.direction))
     flat *= swell.wavenumber(swell.omega, swell.depth) / swell.omega
