@@ -24,7 +24,7 @@ from .operators import behind_mean, nearby, outflow
 from .step import WALL
 
 ROLLER_GAIN, ROLLER_LOSS = constant(0.15), constant(0.015)  # in units of sqrt(g / h)
-MOST_STRAIN = constant(0.7)  # the most that the drift may differ from one cell to the next, in cells
+MOST_STRAIN = constant(0.45)  # the most that the drift may differ from one cell to the next, in cells
 FASTEST_SLIP, SLIP_SETTLES = constant(1.5), constant(1.0)  # in units of g over the surf's speed
 COLLAR = constant(0.5)  # the foam round a rock or a pile in lively water
 

@@ -32,6 +32,7 @@ from .step import WALL, shown
 
 HELD = constant(8.0)  # the outermost cells are simply set. In a tick, the wall behind them is felt no further in
 ABSORPTION = constant(2.5)  # the relaxation rate over the wave speed, summed across the rim
+TETHER = constant(3.0)  # the rate at which the drift follows the coarser grid's, in units of sqrt(g / its cell)
 Sums = tuple[float, float, float]  # a cell's weight, its weighted level, and its part of the depth
 
 
@@ -105,6 +106,7 @@ class OuterArrays(NamedTuple):
     all_tracer: Whole
     all_drift_x: Whole
     all_drift_y: Whole
+    all_slip: Whole
     all_roller: Whole
     all_wet: Whole
     surface: Plane  # and these are its water on the finer
@@ -118,6 +120,7 @@ class OuterArrays(NamedTuple):
     tracer: Plane
     drift_x: Plane
     drift_y: Plane
+    slip: Plane
     roller: Plane
     wet: Plane
 
@@ -149,10 +152,13 @@ def outer_level(f: OuterArrays, spot: Spot, p: NestParams) -> float:
 
 @pointwise
 def sample_outer(f: OuterArrays, p: NestParams) -> None:
-    if not anywhere(rim_depth(f.column, varying(f.row), p) > 0.0):
-        return
     column, row = p.first_column + p.ratio * f.column, varying(p.first_row + p.ratio * f.row)
     spot, to_face = spot_at(column, row, p.last_outer_column, p.last_outer_row), 0.5 * (p.ratio - 1.0)
+    put(f.drift_x, value_at(f.all_drift_x, spot))
+    put(f.drift_y, value_at(f.all_drift_y, spot))
+    put(f.slip, value_at(f.all_slip, spot))
+    if not anywhere(rim_depth(f.column, varying(f.row), p) > 0.0):
+        return
     put(f.surface, outer_level(f, spot, p))
     put(f.u, value_at(f.all_u, spot_at(column + to_face, row, p.last_outer_column, p.last_outer_row)))
     put(f.v, value_at(f.all_v, spot_at(column, row + to_face, p.last_outer_column, p.last_outer_row)))
@@ -162,8 +168,6 @@ def sample_outer(f: OuterArrays, p: NestParams) -> None:
     put(f.breaking, value_at(f.all_breaking, spot))
     put(f.foam, value_at(f.all_foam, spot))
     put(f.tracer, value_at(f.all_tracer, spot))
-    put(f.drift_x, value_at(f.all_drift_x, spot))
-    put(f.drift_y, value_at(f.all_drift_y, spot))
     put(f.roller, value_at(f.all_roller, spot))
     put(f.wet, value_at(f.all_wet, spot))
 
@@ -190,6 +194,7 @@ class RimArrays(NamedTuple):
     later_tracer: Plane
     later_drift_x: Plane
     later_drift_y: Plane
+    later_slip: Plane
     later_roller: Plane
     later_wet: Plane
     surface: Plane
@@ -204,6 +209,7 @@ class RimArrays(NamedTuple):
     tracer: Plane
     drift_x: Plane
     drift_y: Plane
+    slip: Plane
     roller: Plane
     wet: Plane
 
@@ -222,6 +228,11 @@ def through_face(bed: Field, axis: int, level: float, speed: float, p: NestParam
 def relax_rim(f: RimArrays, p: NestParams) -> None:
     bed = here(f.bed)
     depth_in_rim = where(bed < 0.5 * WALL, rim_depth(f.column, varying(f.row), p), 0.0)
+    # Left to itself, the foam's pattern would catch on a stone and be drawn out for metres round it.
+    tied = max(min(TETHER * p.dt * sqrt(p.gravity * p.ratio / p.dx), 1.0), ramp(depth_in_rim, 0.3, 1.0))
+    relax(f.drift_x, here(f.later_drift_x), where(bed < 0.5 * WALL, tied, 0.0))
+    relax(f.drift_y, here(f.later_drift_y), where(bed < 0.5 * WALL, tied, 0.0))
+    put(f.slip, where(bed < 0.5 * WALL, here(f.later_slip), 0.0))
     if not anywhere(depth_in_rim > 0.0):
         return
     level = max(mix(here(f.earlier_surface), here(f.later_surface), p.now), bed)
@@ -241,8 +252,6 @@ def relax_rim(f: RimArrays, p: NestParams) -> None:
     relax(f.breaking, here(f.later_breaking), share)
     relax(f.foam, here(f.later_foam), share)
     relax(f.tracer, here(f.later_tracer), share)
-    relax(f.drift_x, here(f.later_drift_x), share)
-    relax(f.drift_y, here(f.later_drift_y), share)
     relax(f.roller, here(f.later_roller), share)
     relax(f.wet, here(f.later_wet), share)
 

@@ -19,8 +19,8 @@ from ..terrain.seabed import Seabed
 from .level import Level
 
 QUICK = ("surface", "u", "v", "w", "impulse", "pressure")
-RETURNED = ("foam", "tracer", "drift_x", "drift_y", "wet")  # none of them moves any water
-SLOW = ("breaking", "roller", *RETURNED)
+RETURNED = ("foam", "tracer", "wet")  # none of them moves any water
+SLOW = ("breaking", "roller", "drift_x", "drift_y", "slip", *RETURNED)
 BYTES_A_NESTED_CELL = 80  # more than a level's
 ALL_NEW = (10**6, 10**6)  # a move that keeps no cell
 

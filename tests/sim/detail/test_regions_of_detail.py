@@ -112,6 +112,20 @@ def test_a_stream_parts_round_a_stone_that_is_smaller_than_the_outer_cells(devic
     assert surface[row, column - 3] - surface[row, column + 3] > 0.5 * 0.4**2 / (2 * 9.81)
 
 
+def test_a_stone_bends_the_foams_pattern_only_close_by(device):
+    stone, controls = box("GROUND", (0.2, 0.2, 0.6), (0.2, 0.2, 0)), {"current_x": np.array([0.6])}
+    setup = setup_for(np.full((32, 32), -0.1), controls=controls | {"foam_life": np.array([1e4])})
+    terrain = Geometry.of(stone.placed(0), stone.triangles)
+    timeline = Timeline(with_details(setup, region((3, 3), (0, 0), 0.0625), terrain=terrain), device)
+    timeline.seek(72)
+    (level,) = levels(timeline)
+    (y, x), drift = level.centres, level.flow.drift_x.get()
+    far, strain = np.hypot(x - 0.2, y[:, None] - 0.2) > 1, np.hypot(*np.gradient(drift, level.cell))
+    assert level.flow.bed.get().max() > 0
+    assert np.median(drift) > 1
+    assert np.quantile(strain[far], 0.97) < 0.15
+
+
 def test_foam_that_is_made_in_a_region_drifts_out_of_it(device):
     controls = {"current_x": np.array([2.0]), "foam_life": np.array([1e4]), "friction": np.zeros(1)}
     timeline = Timeline(
