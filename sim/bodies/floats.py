@@ -107,12 +107,24 @@ class FloatingBodies(ScenePart):
             compiled(buoyancy.float_bodies)(self.motions, self.hulls, self.starts, self.boxes, self.water, *times)
             self.collisions.part(self.motions, nearby, *times)
 
+    def _put_on_the_waves(self, tide: float) -> None:
+        """A boat that was put in still water starts as deep in the wave that is there, and not in the air."""
+        for number in np.flatnonzero(self.hulls["guided"]):
+            boxes = slice(*self.starts[number : number + 2])
+            water, bottom = self.water[boxes], self.points[boxes, 2] - self.boxes["size"][boxes, 2] / 2
+            if bottom.min() < tide and (clearance := (bottom - water["ground"]).min()) > 0:
+                rise = max(water["level"].mean() - tide, -clearance)
+                self.motions["centre"][number, 2] += rise
+                self.points[boxes, 2] += rise
+
     def after_draw(self, step: FrameStep, frame: Frame) -> None:
         before, places = self.water["level"].copy(), self.points[:, :2].copy()
         if step.number:
             self._steer(step.number, step.seconds)
         compiled(buoyancy.place_boxes)(self.motions, self.starts, self.boxes, self.points)
         self.water = sounded(self.surface, frame, self.points, [(boxes, patch()) for boxes, patch in self.wakes_felt])
+        if not step.number:
+            self._put_on_the_waves(step.controls.tide)
         seconds, gravity, velocity = step.seconds, step.controls.gravity, self.water["velocity"]
         if seconds > 0:
             # What a hull feels is the level's change along its own track, not the water's own rise.

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scenes import POND, contents, setup_for, surf_setup
 from scipy import signal, special
-from swashline.sim import SeaState
+from swashline.sim import GerstnerWave, SeaState
 from swashline.sim.bake.bake import bake
 from swashline.sim.bake.fingerprint import fingerprint
 from swashline.sim.bake.job import Job
@@ -250,3 +250,11 @@ def test_a_timeline_with_wakes_frees_its_device_at_once():
     surface = weakref.ref(timeline.surface)
     del timeline
     assert surface() is None
+
+
+@pytest.mark.parametrize("phase", [0.0, np.pi])
+def test_a_boat_starts_on_a_crest_or_in_a_trough_with_its_wake(phase):
+    hull = under_way(boat("FLOAT", 12, (0, 0, 0), guided=True), 5.0, 9)
+    shown = Timeline(at_sea(hull, sea=SeaState(0.0, waves=(GerstnerWave(1.2, 150.0, 1.5, phase=phase),)))).snapshot(0)
+    assert shown.poses[0][2, 3] == pytest.approx(1.2 * np.cos(phase), abs=0.1)
+    assert shown.wakes[1].values[:, shown.wakes[1].axes[1] < -30, 2].max() > 0.2
