@@ -16,6 +16,7 @@ from .snapshot import Snapshot, between
 from .timeline import Timeline
 
 CHECKPOINT_BYTES = 1 << 30
+SPACINGS = {"cpu": 24, "cuda": 240}  # frames. A GPU simulates 70 in the time that it takes to copy one state
 RECENT = 3  # motion blur asks for the frames on both sides, in any order
 
 
@@ -23,7 +24,7 @@ class Player:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self._checkpoints: dict[int, Checkpoint] = {}
-        self._spacing = 24
+        self._spacing = SPACINGS[timeline.device.kind]
         self._view: View | None = None
         self._latest: tuple[int, Snapshot] | None = None
         self._recent: OrderedDict[int, Snapshot] = OrderedDict()
