@@ -10,7 +10,7 @@ SPRAY_MATERIAL = "Swashline Spray Material"
 BEADS = 7  # in a string
 STRING_AREA = 11.0  # what one hides, over the square of its radius
 PIXELS = 1600  # across the picture, which nodes cannot ask
-FINEST, ROUGH, ASIDE = 0.002, 0.06, 6.0  # metres, metres, and a factor out of shot
+FINEST, ROUGH, ASIDE = 0.0012, 0.06, 6.0  # metres, metres, and a factor out of shot
 VOXEL = 0.45
 
 
@@ -21,11 +21,22 @@ def spray_material() -> Any:
 def build_spray_material(material: Any) -> Any:
     tree = Tree(material.node_tree)
     material.use_raytrace_refraction = True  # so that EEVEE draws it with the water, and it does not hide the bed
-    with tree.section("Drops scatter light both ways"):
-        colour = tree.remap(tree.node("ShaderNodePointInfo")["Random"], 0, 0.6, 0.6, 0.88) * (1.0, 0.985, 0.95)
+    with tree.section("Drops scatter light both ways, and evenly: shaded as balls, they would look solid"):
+        drop, geometry = tree.node("ShaderNodePointInfo"), tree.node("ShaderNodeNewGeometry")
+        colour = tree.remap(drop["Random"], 0, 0.5, 0.62, 0.84) * (1.0, 0.985, 0.95)
+        facing = geometry["Incoming"] + geometry["Normal"] * 0.45
         # Both at full strength, in place of the many bounces that make real spray white.
-        sides = (tree.node(kind, colour) for kind in ("ShaderNodeBsdfDiffuse", "ShaderNodeBsdfTranslucent"))
-        lit, ray = tree.node("ShaderNodeAddShader", *sides), tree.node("ShaderNodeLightPath")
+        back = tree.node("ShaderNodeBsdfDiffuse", colour, Normal=tree.math("NORMALIZE", facing + tree.vector(z=1.3)))
+        onward = tree.node("ShaderNodeBsdfTranslucent", colour, tree.math("NORMALIZE", facing - (0.0, 0.0, 0.6)))
+    with tree.section("One that is large on screen is clear in the middle, and glints"):
+        large = tree.ramp(drop["Radius"] / tree.node("ShaderNodeCameraData")["View Distance"], 0.001, 0.004)
+        clear = large * tree.ramp(tree.node("ShaderNodeLayerWeight", 0.5)["Facing"], 0.05, 0.7, 0.8, 0.15)
+        lit = tree.mix(
+            tree.node("ShaderNodeAddShader", back, onward), tree.node("ShaderNodeBsdfTransparent", 1.0), clear
+        )
+        lit = tree.mix(lit, tree.node("ShaderNodeBsdfAnisotropic", 1.0, 0.25), large * 0.14)
+    with tree.section("They cast little shadow"):
+        ray = tree.node("ShaderNodeLightPath")
         passing = tree.node("ShaderNodeBsdfTransparent", tree.mix((0.93, 0.91, 0.88), 0.87, ray["Is Shadow Ray"]))
         lighting = tree.math("MAXIMUM", ray["Is Shadow Ray"], ray["Is Diffuse Ray"])
         tree.add("ShaderNodeOutputMaterial", tree.mix(lit, passing, lighting))

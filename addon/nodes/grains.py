@@ -31,14 +31,13 @@ def _from_faces(
             tree.node("GeometryNodeMeshToPoints", skin, mode="FACES"),
             tree.node("GeometryNodeInputPosition"),
         )
-        pixel, area = pixel_at(tree, place, scale) * 1.3, tree.attribute("area")
+        pixel, area = pixel_at(tree, place, scale) * 1.15, tree.attribute("area")
         flow, normal = (tree.attribute(name, "FLOAT_VECTOR") for name in ("velocity", "outward"))
         strength = strength * tree.remap(normal.xyz()[2], 1.0, 0.92, 0.45, 1.0)  # most at the front
         rest = tree.attribute("rest", "FLOAT_VECTOR") * FLAT / scale
         key = tree.math("FLOOR", rest * 60.0 + 0.37)
-        wanted = tree.math(
-            "MINIMUM", area * tree.ramp(strength, 0.05, 0.7) * (COVER / STRING_AREA) / (pixel * pixel), MOST
-        )
+        cover = tree.ramp(strength, 0.05, 0.7, 0, COVER) * tree.ramp(fullness, 0.0, 0.7, 0.15, 1)
+        wanted = tree.math("MINIMUM", area * cover / (pixel * pixel * STRING_AREA), MOST)
         # Faces that are due less than one draw lots, or a long coast would have millions.
         count = wanted - luck_of(tree, key, -1).xyz()[0]
         chosen = tree.node("GeometryNodeSeparateGeometry", points, tree.math("GREATER_THAN", count, 0))
@@ -91,6 +90,7 @@ def grains_group(name: str) -> Any:
             radius
             * tree.math("SQRT", tree.ramp(tree.math("ABSOLUTE", age - 0.5), 0.35, 0.5, 1, 0))
             * (chance.xyz()[2] * 0.7 + 0.65)
+            * tree.ramp(ridges, 0.0, 0.3, 0.45, 1)
         )
         radius = radius * tree.remap(own["Due"] - own["Number"], 0, wanted * 0.2)  # so that none pops up
         torn = tree.math("MAXIMUM", tree.ramp(age * reach, 0.0, 0.6, 0.12, 1), under)

@@ -135,6 +135,7 @@ def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Output
         tint = tint * tree.mix(1.0, tree.remap(tilt, -0.3, 0.3, 1.6, 0.4), tree.ramp(depth, 0.5, 3.0))
     with tree.section("Light through thin crests"):
         crest = tree.ramp(at["Height"], 0.0, 1.1) * tree.ramp(tilt, -0.05, 0.4, 0, 0.5)
+        crest = crest * tree.ramp(depth, 7, 16, 1, tree.ramp(tilt, 0.15, 0.5, 0.1, 0.7))  # an ocean swell is too thick
         body, tint = tree.mix(body, tree.math("POWER", shallow, 4.2) * (0.55, 0.6, 0.45), crest), tint * (1 - crest)
     with tree.section("Clouds of sand or dye"):
         clouds = tree.attribute("tracer") * given["Tracer Amount"] * tree.remap(foam["Patches"], 0.35, 0.7, 0.08, 0.8)
@@ -152,6 +153,8 @@ def _lip(tree: Tree, given: Wire, at: Wire, colour: Wire) -> Outputs:
     with tree.section("A curling wave scatters the light that comes through it"):
         thickness = tree.math("MAXIMUM", at["Depth"], 0) * (1 + at["Streaks"].xyz()[1] * 1.5)
         scattered = at["Curl"] * tree.ramp(thickness, 0.0, 0.2, 0.35, 0.8) * tree.math("POWER", 0.6, thickness)
+        level = tree.math("ABSOLUTE", _to(tree, "OBJECT", tree.node("ShaderNodeNewGeometry")["Normal"]).xyz()[2])
+        scattered = scattered * tree.ramp(level, 0.75, 0.97, 1, tree.ramp(at["Height"], 0.25, 0.8))  # but no shallows
         glow = tree.math("POWER", given["Shallow Color"], thickness * 0.9 + 2.0) * (0.9, 1.0, 0.68) * scattered
     with tree.section("In place of some of the rest"):
         outside = 1 - tree.node("ShaderNodeNewGeometry")["Backfacing"]
@@ -212,7 +215,11 @@ def _in_cycles(tree: Tree, given: Wire, at: Wire, normal: Wire, colour: Wire, fo
             tree.attribute(BULGE) * tree.math("MINIMUM", at["Depth"], 1.5) * given["Scene Scale"] * given["Caustics"]
         )
         caustics = caustics * tree.remap(gathered, -1.3, 2.6, 0.45, 2.1)
-        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"]))
+        # They come to a focus on the bed, and not on foam that is lit through the wave.
+        sight = tree.node("ShaderNodeNewGeometry")["Incoming"] * ray["Ray Length"]
+        drop = tree.node("ShaderNodeVectorTransform", sight, convert_from="WORLD", convert_to="OBJECT").xyz()[2]
+        focused = tree.ramp(drop / (at["Depth"] * given["Scene Scale"]) * -1.0, 0.4, 0.75)
+        passing = tree.mix(1.0, caustics, ray["Is Shadow Ray"] * (1 - at["Raised"]) * focused)
         # What lights the underside of a lip or a hull has been to the bed and back.
         path = tree.math("MAXIMUM", at["Depth"], 0) * (1 - tree.node("ShaderNodeNewGeometry")["Backfacing"])
         passing = passing * tree.math(

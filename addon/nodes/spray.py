@@ -11,9 +11,9 @@ from .digests import FOAM_AMOUNT
 from .drops import STRING_AREA, VOXEL, copies, luck_of, mist, pixel_at, strings
 from .playback import BakedSequence, assembled, bake_time, texels, unsound, warn
 
-AREA = 0.022  # the square metres that the largest particle hides
-THINNEST, THICKEST = 0.0045, 0.05  # strings
-MOST_STRINGS = 14
+AREA = 0.05  # the square metres that the largest particle hides
+THINNEST, THICKEST = 0.003, 0.05  # strings
+MOST_STRINGS = 28
 MIST_DENSITY = 0.028  # a metre
 
 
@@ -43,8 +43,9 @@ def _shreds(tree: Tree, points: Wire, scale: Wire, amount: Wire, drop_size: Wire
     with tree.section("As many strings as the camera can tell apart"):
         radius = tree.node("ShaderNodeClamp", pixel_at(tree, place, scale) / scale, THINNEST, THICKEST)
         radius = radius * drop_size * (size * 0.9 + 0.5)
-        area = size * amount * tree.ramp(age, 0.3, 2.0, AREA / STRING_AREA, 0.3 * AREA / STRING_AREA)
-        count = tree.math("MINIMUM", area / (radius * radius), MOST_STRINGS)
+        count = tree.math("MINIMUM", size * amount * (AREA / STRING_AREA) / (radius * radius), MOST_STRINGS)
+        # The air breaks old spray up, or it would hang like snow.
+        radius, count = radius * tree.ramp(age, 0.35, 1.3, 1, 0.45), count * tree.ramp(age, 0.6, 2.0, 1, 0.4)
         key = tree.vector(tree.attribute("seed"), size)
         points, own = copies(
             tree,
@@ -96,7 +97,7 @@ def build_spray(group: Any, material: Any, sequence: BakedSequence | None, rows:
             tree, large["Inverted"], voxels, amount * tree.value("Mist", 1) * MIST_DENSITY / scale, scale * VOXEL
         )
     with tree.section("The viewport shows one drop for each, which is quicker"):
-        radius = tree.math("SQRT", tree.attribute("size") * amount * (0.3 * AREA / math.pi)) * scale * size
+        radius = tree.math("SQRT", tree.attribute("size") * amount * (0.13 * AREA / math.pi)) * scale * size
         plain = tree.node("GeometryNodeIsViewport") * tree.math("LESS_THAN", tree.value("Viewport Detail", 0), 0.5)
         single = tree.node("GeometryNodeSetPointRadius", large, Radius=radius)
     shreds = tree.switch(plain, _shreds(tree, large, scale, amount, size), single)

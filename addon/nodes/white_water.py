@@ -82,12 +82,11 @@ def _billows(name: str) -> Any:
             share = tree.ramp(tree.math("ABSOLUTE", age), 0, 0.5, 1, 0)
             total = total + tree.vector(sum(heights[1:], heights[0]), sum(puffs[2:], puffs[1])) * share
             surge = surge + (tree.noise(rolled, 0.4, 1.0)["Color"] - 0.5) * share
-    with tree.section("Lumpier on a front, and as lumpy as it is tall on a plunging wave's splash"):
+    with tree.section("Lumpier on a front, in deep water, and on a plunging wave's splash"):
         outward, (lumps, crease, _) = tree.attribute("outward", "FLOAT_VECTOR"), total.xyz()
-        tall = (
-            tree.math("MINIMUM", tree.attribute("depth") / scale, 4) * tree.attribute("curl", "FLOAT_VECTOR").xyz()[2]
-        )
-        front = tree.remap(outward.xyz()[2], 1.0, 0.85, 0.45, 0.85) + tall * 0.42
+        depth, curl = tree.attribute("depth") / scale, tree.attribute("curl", "FLOAT_VECTOR").xyz()[2]
+        front = tree.remap(outward.xyz()[2], 1.0, 0.85, 0.5, 0.85) * tree.ramp(depth, 0.5, 3.0, 1, 2.4)
+        front = tree.math("MAXIMUM", front, (tree.math("MINIMUM", depth, 4) * 0.42 + 0.7) * curl)
         lift = tree.math("NORMALIZE", outward + heading * 0.35) * (lumps * front) + surge * (1.3, 1.3, 0.0)
         lift = lift + tree.vector(z=tree.math("MAXIMUM", surge.xyz()[2] + 0.05, 0) * 0.9)
     return tree.finish(Lift=lift * tree.attribute(RAISED), Fullness=tree.ramp(crease, 0.12, 0.42))

@@ -38,7 +38,7 @@ from ..waves.noise import perlin
 CREST_BROKEN = constant(0.7), constant(0.95)
 CREST_RISING = constant(0.6), constant(2.0)  # surf speeds
 BURST_SLOPE = constant(0.35), constant(0.9)  # of the rock or hull
-BURST_BLOW = constant(0.7), constant(1.9)  # surf speeds
+BURST_BLOW = constant(0.5), constant(1.5)  # surf speeds
 CREST_STRENGTH = constant(0.08)  # a burst's is 1
 # A drop's first speed, over the water's.
 CREST_LIFT, CREST_FORWARD = constant(0.8), constant(1.8)
