@@ -94,7 +94,14 @@ BUILT_IN: dict[str, dict[str, Any]] = {
         },
     },
     "Mountain River": {
-        "settings": {"wind_sea": "NONE", "whitecaps": 0.0, "foam_life": 3.0, "stirring": 0.0, "friction": 0.04},
+        "settings": {
+            "wind_sea": "NONE",
+            "whitecaps": 0.0,
+            "foam_life": 3.0,
+            "stirring": 0.0,
+            "friction": 0.04,
+            "spray_amount": 0.4,
+        },
         "look": {
             "Clarity": 0.9,
             "Foam Scale": 0.5,

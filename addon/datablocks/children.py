@@ -3,7 +3,9 @@
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ...sim.core.regions import grown
 from ...sim.terrain.surroundings import Surroundings
 from ...sim.whitewater.spray import ROW, drop_rows
 from ..nodes.builder import Tree
@@ -95,9 +97,11 @@ def sync_seabed(water: Any, surroundings: Surroundings | None) -> None:
 
 def shape_seabed(mesh: Any, surroundings: Surroundings, scale: float) -> None:
     y, x, heights, missing = surroundings
-    kept = missing[1:, 1:] | missing[1:, :-1] | missing[:-1, 1:] | missing[:-1, :-1]
-    # It lies just under the terrain where the two overlap.
-    meshes.build_grid(mesh, meshes.grid_points(y, x, heights - 0.03 * scale), kept)
+    near = grown(missing)  # a notch in the terrain's edge can lie between its points
+    kept = near[1:, 1:] | near[1:, :-1] | near[:-1, 1:] | near[:-1, :-1]
+    # It dives under the terrain where the two overlap.
+    sunk = np.where(near, 0.03 * scale * ~missing, 0.3 * np.minimum.outer(np.gradient(y), np.gradient(x)))
+    meshes.build_grid(mesh, meshes.grid_points(y, x, heights - sunk), kept)
 
 
 def sync_spray(water: Any, drops: int, fps: float) -> None:

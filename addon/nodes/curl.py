@@ -15,7 +15,7 @@ from .tracing import traced
 _curled = traced(curled, "Swashline Curled Vertex", "GeometryNodeTree")
 _thrown = traced(thrown, "Swashline Thrown Drop", "GeometryNodeTree")
 STRINGS_A_NODE, FINEST = 9000, 0.005  # at most, which is where a pixel covers so much of a wave's height
-PUFFS_A_NODE, MIST_DENSITY = 60, 0.17  # over a wave's height
+PUFFS_A_NODE, MIST_DENSITY = 130, 0.17  # over a wave's height
 
 
 class FrontImage(NamedTuple):

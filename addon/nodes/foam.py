@@ -70,6 +70,7 @@ def foam_group(name: str) -> Any:
         cover = tree.math("MAXIMUM", raft, tree.ramp(surplus, -0.22, 0.04) * (age * 0.3 + 0.04)) * there
     with tree.section("A rounded rim, and hollows that get less light"):
         churn = (grain["Color"] - 0.5) * tree.remap(age, 0.6, 1, 0.5, 2.6)
-        relief = churn - slope * FLAT * (tree.ramp(surplus, 0, 0.09, 0.13, 0.018) * (1 - fresh * 0.8))
-        light = tree.remap(churn.xyz()[2], -0.5, 0.1, 0.7, 1.0) * tree.remap(films, 0.1, 0.9, 0.78, 1.0)
+        rim = tree.ramp(surplus, 0, 0.09, 0.13, 0.018) * tree.ramp(surplus, -0.025, 0.0)
+        relief = churn - slope * FLAT * (rim * (1 - fresh * 0.8))
+        light = tree.remap(churn.xyz()[2], -0.42, 0.08, 0.58, 1.0) * tree.remap(films, 0.1, 0.9, 0.78, 1.0)
     return tree.finish(Cover=cover, Relief=relief, Patches=patches, Light=light)

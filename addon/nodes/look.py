@@ -128,7 +128,8 @@ def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Output
     with tree.section("Light goes down and comes back"):
         slant = tree.remap(tree.math("ABSOLUTE", at["View"].xyz()[2]), 0, 1, 1.25, 1.0)
         offshore = tree.ramp(tree.math("LENGTH", at["Rest"]), 150, 1500, 1, 3)  # a made-up flat bed reads as deep
-        path = tree.math("MAXIMUM", depth, 0) * slant * offshore / given["Clarity"]
+        under_lip = at["Curl"] * tree.ramp(at["Height"], 0, 1.2) * tree.ramp(at["View"].xyz()[2], 0.2, 0.8, 0, 1.8)
+        path = (tree.math("MAXIMUM", depth, 0) + under_lip) * slant * offshore / given["Clarity"]
         tint = tree.math("POWER", shallow, path)
         body = given["Deep Color"] * (1 - tree.math("POWER", shallow.xyz()[1], path))
     with tree.section("Faces that lean towards the eye are darker"):
@@ -170,7 +171,7 @@ def _caustics(tree: Tree, given: Wire, at: Wire, place: Wire) -> Wire:
         near = tree.math("MAXIMUM", 1.0 - tree.math("ABSOLUTE", swell - 0.5) * 11.0, 0.0)
         lines = tree.math("DOT_PRODUCT", near * near, FLAT) * tree.remap(swell.xyz()[2], 0.3, 0.7, 0.35, 1.15)
         focus = tree.ramp(at["Depth"], 0.05, 0.7) * tree.ramp(at["Depth"], 2, 12, 1, 0.2) * given["Caustics"]
-        focus = focus * tree.ramp(at["Curl"], 0, 0.3, 1, 0)  # or they would show in a back-lit face
+        focus = focus * tree.ramp(at["Curl"] * tree.ramp(at["Height"], 0, 0.6), 0, 0.3, 1, 0)  # none in a tall face
         return 1 + (lines * (lines * 0.6 + 0.75) - 0.42) * focus
 
 

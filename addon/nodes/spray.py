@@ -61,10 +61,12 @@ def _shreds(tree: Tree, points: Wire, scale: Wire, amount: Wire, drop_size: Wire
         luck, across = luck_of(tree, own["Key"], own["Number"]), luck_of(tree, own["Key"], -1) - 0.5
         wide, long, _ = (luck - 0.5).xyz()
         sheet = across * (wide * 2) + tree.math("NORMALIZE", own["Flight"]) * (long * 0.8 - wide * wide * 1.5)
-        opening = (sheet + (luck_of(tree, luck, 0) - 0.5) * (own["Age"] * 0.5)) * (own["Age"] * 0.6 + 0.2)
-        torn = tree.ramp(own["Age"] + long * 0.7, 0.15, 1.1)
+        opening = (sheet + (luck_of(tree, luck, 0) - 0.5) * (own["Age"] * 0.5)) * (own["Age"] * 0.6 + 0.3)
+        torn = tree.ramp(own["Age"] + long * 0.9, 0.0, 0.9)
         place, heading = place + opening * scale, sheet + tree.math("NORMALIZE", own["Flight"]) * 0.35
-        return strings(tree, points, place, own["Flight"], heading, own["Radius"] * own["Share"] * scale, torn, luck)
+        unequal = tree.math("POWER", luck.xyz()[2], 3) * 1.15 + 0.62
+        radius = own["Radius"] * own["Share"] * unequal * scale
+        return strings(tree, points, place, own["Flight"], heading, radius, torn, luck)
 
 
 def build_spray(group: Any, material: Any, sequence: BakedSequence | None, rows: int, fps: float) -> None:

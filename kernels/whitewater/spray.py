@@ -31,6 +31,8 @@ from ..compute.language import (
     where,
 )
 from ..compute.scalars import clamp, mix, ramp
+from ..curl.bending import LANDS_AT
+from ..curl.tracking import OLDEST
 from ..flow.operators import behind_mean, outflow
 from ..waves.noise import perlin
 
@@ -95,6 +97,8 @@ class EmissionArrays(NamedTuple):
     foam: Plane
     wet: Plane
     boil: Field  # 1 where a fall lands
+    front: Field
+    front_age: Field  # times `front`
     splash: Plane
     emission: Plane
     throw_x: Plane
@@ -124,6 +128,8 @@ def find_spray(f: EmissionArrays, p: SprayParams) -> None:
     into = (u * slope_x + v * slope_y) * per_steep
 
     crest = CREST_STRENGTH * onset(here(f.breaking), CREST_BROKEN, 1.0) * onset(rising, CREST_RISING, p.surf_speed)
+    # A wave throws none until its lip has landed.
+    crest *= ramp((here(f.front_age) + 1.0e-3 * OLDEST) / (here(f.front) + 1.0e-3), LANDS_AT, LANDS_AT + 0.8)
     blow = max(rising, 0.0) + max(into, 0.0)
     # A reef that is well under water throws none.
     exposed = 1.0 - ramp(depth, 2.0 * steep, 4.0 * steep + p.film)

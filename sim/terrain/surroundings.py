@@ -126,6 +126,9 @@ def surround(survey: Survey, wave_height: float, sea: bool, beach: Beach = USUAL
         heights = _softened(heights, away / span, nearest(~land, y, x)[1] / span)
     if (open_sea := outside & ~land).any():
         bed = _shoreface(survey, source, open_sea, offshore, heights, wave_height, beach)
+        # The terrain's edge lies somewhere between two points, and would hang over a seabed that fell away at once.
+        beside = grown(~outside) & np.isfinite(bottom[source])
+        bed = np.where(beside, np.maximum(bed, np.minimum(bottom[source], 0)), bed)
         hanging = ~outside & (bottom > 0) & np.isfinite(bottom)  # the seabed goes up to a cliff that has no face
         heights = np.where(land, heights, np.where(hanging, bottom, bed))
     return Surroundings(y, x, heights, outside)

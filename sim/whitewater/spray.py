@@ -9,6 +9,7 @@ import numpy as np
 from ...kernels.compute.fields import GridField, MapField, OutputField
 from ...kernels.compute.grid import Grid, Launch
 from ...kernels.whitewater.spray import FASTEST_THROW, MOST_TRIES, SprayParams, find_spray, fly_drops
+from ..curl.fronts import TRACKED, Fronts
 from ..flow.level import Level
 from ..surface.scene_part import FrameStep, Ingredients, ScenePart
 from .falls import Falls
@@ -38,12 +39,14 @@ class Spray(ScenePart):
         setup, falls = given.setup, next((part for part in given.earlier if isinstance(part, Falls)), None)
         if not (given.simulation and setup.drops):
             return None
-        return cls(given.simulation.level, setup.drops, setup.spray_amount, falls)
+        fronts = next((part for part in given.earlier if isinstance(part, Fronts)), None)
+        return cls(given.simulation.level, setup.drops, setup.spray_amount, falls, fronts)
 
-    def __init__(self, level: Level, budget: int, amount: float, falls: Falls | None) -> None:
+    def __init__(self, level: Level, budget: int, amount: float, falls: Falls | None, fronts: Fronts | None) -> None:
         self.level, self.amount, device = level, amount, level.grid.device
         self.grid = Grid(device, (drop_rows(budget), ROW))
         self._boil = falls.exchange.landing["boil"] if falls else MapField(level.grid, 0.0)
+        self._fronts: dict[str, Any] = fronts.tracked if fronts else dict.fromkeys(TRACKED, MapField(level.grid, 0.0))
         self._drops = {name: GridField(self.grid) for name in ("x", "y", "z", "u", "v", "w", "size", "age")}
         self._shown = Drops(*(OutputField(device, self.grid.shape, width) for width in (3, 3, 1, 1)))
         self._on_water = {
@@ -65,6 +68,8 @@ class Spray(ScenePart):
             foam=f.foam,
             wet=f.wet,
             boil=self._boil,
+            front=self._fronts["front"],
+            front_age=self._fronts["age"],
             **self._on_water,
         )
 

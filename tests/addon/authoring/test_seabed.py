@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from blender_scenes import add_water, attribute, grid_object, select, shore
+from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 from swashline.addon.reading.read_scene import read_scene
 
@@ -89,3 +90,13 @@ def test_a_survey_cut_at_sea_level_has_surf_along_its_whole_shore(scene, name):
     assert water.location.z == 0
     assert np.cos(water.swashline.wave_direction - COASTS[name][2]) > 0.8
     assert np.mean(gaps < 20) > 0.9
+
+
+def test_the_seabed_meets_a_ragged_shore_with_no_gap():
+    terrain = grid_object(Y, X, np.maximum(X - 10 + 0.6 * Y[:, None] + 3 * np.sin(Y / 9)[:, None], 0) / 10)
+    water = add_water(terrain)
+    rim = [place for place in attribute(terrain) if place[2] == 0 and abs(place[1]) < 35]
+    seabed = BVHTree.FromObject(water.swashline.seabed, bpy.context.evaluated_depsgraph_get())
+    under = [seabed.ray_cast(np.add(place, (0, 0, 9)) - water.location, (0, 0, -1))[0] for place in rim]
+    assert len(under) > 30
+    assert np.quantile([hit.z for hit in under], 0.05) > -0.035

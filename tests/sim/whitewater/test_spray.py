@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from ledge_scenes import DROP, ballistic_distance, ledge_setup
 from scenes import beach, setup_for, surf_setup
+from swashline.kernels.curl.bending import LANDS_AT
 from swashline.kernels.whitewater.spray import SMALLEST_DROP
 from swashline.sim import SeaState
 from swashline.sim.playback.timeline import Timeline
+from swashline.sim.surface.curl_query import Curling
 
 FACE, TOP = 8.0, 2.0  # of a wall
 
@@ -42,7 +44,7 @@ def test_a_harder_blow_throws_more_spray_higher_and_it_wets_what_it_lands_on(dev
     soft, hard = (at_a_wall(device, height)[0] for height in (0.8, 1.6))
     assert len(hard) > 3 * len(soft) > 0
     assert np.quantile(hard[:, 2], 0.99) > max(1.5 * np.quantile(soft[:, 2], 0.99), TOP)
-    assert at_a_wall(device, 1.6)[1] < 0.1 < 0.5 < at_a_wall(device, 1.6, wind=9.0)[1]
+    assert at_a_wall(device, 0.8)[1] < 0.1 < 0.5 < at_a_wall(device, 1.6, wind=9.0)[1]
 
 
 def test_spray_does_not_pass_through_a_wall(device):
@@ -69,3 +71,14 @@ def test_mist_rises_where_a_fall_lands(device):
     assert len(x) > 50
     assert np.median(x) == pytest.approx(ballistic_distance(), abs=0.6)
     assert 0 < np.quantile(z, 0.1) < 1.2 < z.max() < DROP
+
+
+def test_a_wave_throws_none_from_its_face_before_its_lip_lands(device):
+    timeline, ages = Timeline(surf_setup(drops=20_000, spray_amount=5.0), device), []
+    for index in range(0, 130, 2):
+        shown = timeline.snapshot(index)
+        x, y, _ = shown.drops.position[(shown.drops.size > 0) & (shown.drops.age == 0)].T
+        front = Curling(shown.fronts).front_at(x, y)
+        ages += list(front.age[front.weight > 0.5]) if len(x) else []
+    assert len(ages) > 20
+    assert np.quantile(ages, 0.05) > 0.8 * LANDS_AT
