@@ -12,6 +12,7 @@ from ..bodies.floats import FloatingBodies
 from ..bodies.hull import is_hollow
 from ..bodies.sounding import sounded
 from ..core.arrays import Array, smoothstep
+from ..core.compiled import side_by_side
 from ..core.parts import Part
 from ..scene.body import Body, moves_between, placed
 from ..scene.setup import Setup
@@ -151,11 +152,11 @@ class WakeMaker(Part):
             steps, stride = (patch.grid.size // 2 if under_way else 0), 2 * patch.grid.cell
             patch.start(earlier(forcing, steps * stride / speed) if steps else forcing)
             for left in reversed(range(steps)):
-                patch.step(earlier(forcing, left * stride / speed), stride / speed, finer)
+                patch.move(earlier(forcing, left * stride / speed), stride / speed, finer)()
 
     def step(self, forcing: Forcing, seconds: float) -> None:
-        for finer, patch in zip([None, *self.patches], self.patches, strict=False):
-            patch.step(forcing, seconds, finer)
+        pairs = zip([None, *self.patches], self.patches, strict=False)
+        side_by_side([patch.move(forcing, seconds, finer) for finer, patch in pairs])
 
     def state(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("matrices", "plane", "centre", "carried", "flow", "current")}

@@ -1,7 +1,8 @@
 """One square of a wake. It is at rest in the water, and is dragged along in whole cells as its body nears its rim."""
 
 import math
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -183,12 +184,16 @@ class Patch(Part):
         )
         return np.array([tuple(map(numbers.get, wake_waves.SETTLING.names or ()))], wake_waves.SETTLING)
 
-    def step(self, forcing: Forcing, seconds: float, finer: "Patch | None") -> None:
+    def move(self, forcing: Forcing, seconds: float, finer: "Patch | None") -> Callable[[], None]:
+        """Returns the rest of the step, which changes nothing that another patch reads."""
         is_elsewhere = abs(forcing.centre - self.middle).max() > self._leash + 2 * RIM * self.grid.cell
         if is_elsewhere:
             self.start(forcing)
-            return
+            return lambda: None
         moved, self.carried = self._follow(forcing.centre), forcing.carried
+        return partial(self._step, forcing, seconds, finer, moved)
+
+    def _step(self, forcing: Forcing, seconds: float, finer: "Patch | None", moved: NDArray[np.int64]) -> None:
         if self.has_waves:
             self._spread(forcing, seconds, moved)
         self._whiten(before := _slid(self.marks, moved), forcing, seconds)
