@@ -64,8 +64,10 @@ def _felt(depth: Array, y: Array, x: Array, swell: Swell) -> Array:
     coarse, deep = np.maximum.outer(np.gradient(y), np.gradient(x)), smoothstep(depth / swell.depth, 0.3, 0.6)
     felt = depth
     for level, reach in enumerate(swell.length * FELT_OVER):
-        share = deep * (smoothstep(coarse, reach / 16, reach / 4) if level else 1)
-        felt = felt + share * (mean_round(depth[None], np.ones(depth.shape, bool), y, x, reach)[0] - felt)
+        mean, square = mean_round(np.array([felt, felt * felt]), np.ones(depth.shape, bool), y, x, reach)
+        is_shelf = 1 - smoothstep(square / mean**2 - 1, 0.06**2, 0.12**2)  # a beach keeps its slope
+        share = deep * (smoothstep(coarse, reach / 16, reach / 4) * is_shelf if level else 1)
+        felt = felt + share * (mean - felt)
     return felt
 
 
