@@ -51,7 +51,9 @@ def test_the_mesh_has_no_cracks_and_reaches_the_horizon(player, eye):
     ends = np.float32([[layout.x[0], layout.y[0]], [layout.x[-1], layout.y[-1]]])
     at_an_end = ((edges[:, None, 3:5] == ends) & (edges[:, None, 8:] == ends)).any(axis=(1, 2))
     inner = edges[(edges[:, :5] != edges[:, 5:]).any(axis=1) & ~at_an_end]
-    assert (np.unique(inner, axis=0, return_counts=True)[1] >= 2).all()
+    _, first, same, counts = np.unique(inner[:, [3, 4, 8, 9]], True, True, True, axis=0)
+    assert (counts >= 2).all()
+    assert abs(inner - inner[first][same.ravel()]).max() < 1e-5
     assert np.array_equal(
         [found["rest"][..., :2].min(axis=(0, 1, 2)), found["rest"][..., :2].max(axis=(0, 1, 2))], ends
     )
