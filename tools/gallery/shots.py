@@ -23,7 +23,7 @@ class Shot(NamedTuple):
 
 
 def dive(frame):
-    """From 300 m up to 40 cm above the stone."""
+    """From 300 m up to 40 cm above the stone, where it waits for the swash."""
     share = np.interp(frame, (FLIGHT[0], FLIGHT[-1]), (0, 1))
     share += 0.6 * share * (1 - share)
     height, stone = 0.4 * 750 ** (1 - share), np.add(places.STONE, (0, 0, 0.05))
@@ -54,15 +54,15 @@ PICTURES = {
 TRIALS = {
     "sea-from-250-m": Shot((places.open_sea,), 30, ((0, 0, 250), (0, 1000, 130)), 24, (17, 8)),
     "dive": Shot(STONE, FLIGHT[0], dive, 30, (30, 60)),
-    "swash": Shot(STONE, 240, np.add(places.STONE, ((0.8, -0.5, 0.45), (-0.2, 0.1, 0))), 30, (35, 140)),
-    "bore": Shot(BEACH, 92, ((-3, -2, 1.1), (-20, 2, 0.3)), 45, (14, 280)),
-    "surf-from-above": Shot(BEACH, 130, ((-22, 0, 60), (-22.1, 0, 0)), 30, (48, 150)),
+    "swash": Shot(STONE, 280, np.add(places.STONE, ((0.8, -0.5, 0.45), (-0.2, 0.1, 0))), 30, (35, 140)),
+    "bore": Shot(BEACH, 116, ((-3, -2, 1.1), (-20, 2, 0.3)), 45, (14, 280)),
+    "surf-from-above": Shot(BEACH, 150, ((-22, 0, 60), (-22.1, 0, 0)), 30, (48, 150)),
     "channel": Shot(POINT, 88, following((0.26, 0.31, 0), ((-6, 2, 1.3), (-13, -20, 0.9)), 75), 40, (35, 100)),
     "tube-from-shore": Shot(POINT, 96, ((30, -12, 4), (-4, -8, 0.8)), 55, (40, 120)),
     "tube-from-above": Shot(POINT, 96, ((6, -14, 30), (-4, -9, 0)), 32, (50, 140)),
     "tube-back-lit": Shot(POINT, 92, ((13, 2, 1.5), (-6, -11, 1)), 35, (16, 255)),
-    "burst": Shot((places.rocks,), 12, ((-6, -22, 5), (-3, 2, 3)), 35, (35, 140)),
-    "wall": Shot((places.harbour,), 177, ((-7, -42, 6), (-2, 0, 3)), 35, (30, 160)),
+    "burst": Shot((places.rocks,), 22, ((-6, -22, 5), (-3, 2, 3)), 35, (35, 140)),
+    "wall": Shot((places.harbour,), 212, ((-7, -42, 6), (-2, 0, 3)), 35, (30, 160)),
     "ledge": Shot((places.ledge,), 2, ((9.5, -3, 2.2), (0.5, 0, 2.1)), 30, (42, 120)),
     "wake": Shot(BOAT, 200, following(SAILING, ((-38, -14, 16), (-10, 0, 0))), 32, (22, 75)),
     "wader": Shot((places.wader,), 60, ((3.4, 2.8, 1.6), (0, 0, 0.1)), 35, (40, 100)),
