@@ -54,7 +54,7 @@ def open_boat(length):
     item.data.from_pydata(hull.points, [], hull.triangles.tolist())
     item.data.shade_smooth()
     item.data.set_sharp_from_angle(angle=0.8)
-    return painted(item, (0.72, 0.7, 0.64), 0.35)
+    return painted(item, (0.3, 0.035, 0.02), 0.35)
 
 
 def _bones():
