@@ -137,7 +137,7 @@ def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Output
     with tree.section("Light through thin crests"):
         crest = tree.ramp(at["Height"], 0.0, 1.1) * tree.ramp(tilt, -0.05, 0.4, 0, 0.5)
         edge_on = tree.ramp(tilt, 0.25, 0.6, 0, 0.5) * tree.ramp(at["View"].xyz()[2], 0.05, 0.2, 1, 0)
-        crest = crest * tree.ramp(depth, 7, 16, 1, edge_on)  # an ocean swell is too thick
+        crest = crest * tree.ramp(depth, 7, 16, tree.ramp(depth, 0.15, 0.9), edge_on)  # neither swash nor ocean swell
         body, tint = tree.mix(body, tree.math("POWER", shallow, 4.2) * (0.55, 0.6, 0.45), crest), tint * (1 - crest)
     with tree.section("Clouds of sand or dye"):
         clouds = tree.attribute("tracer") * given["Tracer Amount"] * tree.remap(foam["Patches"], 0.35, 0.7, 0.08, 0.8)
