@@ -128,8 +128,7 @@ def _colour(tree: Tree, given: Wire, at: Wire, tilt: Wire, foam: Wire) -> Output
     with tree.section("Light goes down and comes back"):
         slant = tree.remap(tree.math("ABSOLUTE", at["View"].xyz()[2]), 0, 1, 1.25, 1.0)
         offshore = tree.ramp(tree.math("LENGTH", at["Rest"]), 150, 1500, 1, 3)  # a made-up flat bed reads as deep
-        under_lip = at["Curl"] * tree.ramp(at["Height"], 0, 1.2) * tree.ramp(at["View"].xyz()[2], 0.2, 0.8, 0, 1.8)
-        path = (tree.math("MAXIMUM", depth, 0) + under_lip) * slant * offshore / given["Clarity"]
+        path = tree.math("MAXIMUM", depth, 0) * slant * offshore / given["Clarity"]
         tint = tree.math("POWER", shallow, path)
         body = given["Deep Color"] * (1 - tree.math("POWER", shallow.xyz()[1], path))
     with tree.section("Faces that lean towards the eye are darker"):
@@ -161,6 +160,8 @@ def _lip(tree: Tree, given: Wire, at: Wire, colour: Wire) -> Outputs:
     with tree.section("In place of some of the rest"):
         outside = 1 - tree.node("ShaderNodeNewGeometry")["Backfacing"]
         tint = colour["Tint"] * (1 - scattered * outside) * (1 - at["Curl"] * outside * 0.3)
+        beneath = tree.ramp(at["Height"], 0, 1.2) * tree.ramp(at["View"].xyz()[2], 0.2, 0.8, 0, 1.8)  # seen from above
+        tint = tint * tree.math("POWER", given["Shallow Color"], at["Curl"] * outside * beneath)
         return {"Tint": tint, "Body": tree.mix(colour["Body"], glow * 0.3, scattered * outside), "Glow": glow}
 
 

@@ -6,6 +6,7 @@ import pytest
 from blender_scenes import add_water, attribute, baked, box, collection, drops_of, keyed
 
 FRAMES = (2, 5)
+STORMY = dict(wave_height=1.8, spray_amount=8.0)
 
 
 def read_back(path):
@@ -30,7 +31,7 @@ def at_vertices(item, name, field, width):
 @pytest.mark.parametrize("suffix", ["abc", "usdc"])
 @pytest.mark.parametrize("is_baked", [False, True])
 def test_the_surface_and_its_spray_come_back(tmp_path, suffix, is_baked):
-    water = baked(tmp_path / "a.blend") if is_baked else add_water()
+    water = baked(tmp_path / "a.blend", **STORMY) if is_baked else add_water(**STORMY)
     before = bpy.data.objects.keys()
     bpy.ops.swashline.export_cache(filepath=str(path := tmp_path / f"water.{suffix}"))
     assert (bpy.data.objects.keys(), water.swashline.viewport_detail) == (before, "CAMERA")

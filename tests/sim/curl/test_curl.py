@@ -87,7 +87,9 @@ def test_a_simulated_lip_never_passes_through_the_face_and_no_vertex_jumps(plung
             fine = np.concatenate([np.linspace(a, b, 5) for a, b in itertools.pairwise(before)])
             assert KDTree(fine).query(after[bent] - (1.15 * step, 0))[0].max() < 0.3 * HEIGHT
     tips = [line.level[back.argmax()] for line in lines[: len(lines) // 2] if (back := np.diff(line.x) < 0).any()]
-    assert (np.diff(tips[2 : np.argmin(tips)]) < 0.01).all()
+    highest = np.argmax(tips[:5])  # the wave is still growing as its face passes the vertical
+    assert len(falls := np.diff(tips[highest : np.argmin(tips)])) > 8
+    assert (falls < 0.01).all()
 
 
 def test_foam_is_born_at_the_impact(plunger):
