@@ -124,7 +124,9 @@ def _cut(name: str) -> Any:
         way = hull.own(place) - start
         hit = hull.ray(start, way, tree.math("LENGTH", way))
         edge = inside * tree.math("GREATER_THAN", total, 0)
-        mesh = tree.node("GeometryNodeSetPosition", mesh, edge, hull.placed(tree.mix(start, hit["Hit Position"], hit)))
+        # Just short of it, or the edge between two of them would cut a corner of the hull.
+        skin = tree.mix(start, hit["Hit Position"], hit * tree.mix(0.85, 1.0, viewport))
+        mesh = tree.node("GeometryNodeSetPosition", mesh, edge, hull.placed(skin))
         mesh = tree.switch(viewport, tree.join(parts["Inverted"], mesh), mesh)
     with tree.section("Spray"):
         drops = tree.node("GeometryNodeDeleteGeometry", hull.marked(drops), inside)
