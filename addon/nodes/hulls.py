@@ -1,4 +1,4 @@
-"""Geometry Nodes that cut water, foam and spray out of hulls. They use the hulls' own faces, so the cut is exact."""
+"""Geometry Nodes that cut water, foam and spray out of hulls. The cut follows the hulls' own faces."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,6 +1,8 @@
 """A wake's patches at one frame, and adding them to vertices."""
 
-from collections.abc import Iterable
+import itertools
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +10,10 @@ import numpy as np
 from ...kernels.compute.device import Floats
 from ...kernels.surface.wakes import stir_vertices
 from ..core.arrays import Array, resample
-from ..core.compiled import compiled
+from ..core.compiled import compiled, side_by_side
 from ..scene.wake import WakeGrid
+
+WORTH_A_THREAD = 20_000  # vertices
 
 
 class WakeFrame(NamedTuple):
@@ -44,7 +48,14 @@ class Vertices(NamedTuple):
     shelter: Floats
     spacing: Floats
 
-    def stir(self, wakes: Iterable[WakeFrame]) -> None:
-        for wake in wakes:
-            place = np.array([*wake.first[::-1], wake.grid.cell])
-            compiled(stir_vertices)(np.ascontiguousarray(wake.values, np.float32), place, *self)
+    def stir(self, wakes: Sequence[WakeFrame]) -> None:
+        def stir_part(part: slice) -> None:
+            for wake in wakes:
+                place, values = (
+                    np.array([*wake.first[::-1], wake.grid.cell]),
+                    np.ascontiguousarray(wake.values, np.float32),
+                )
+                compiled(stir_vertices)(values, place, *(member[part] for member in self))
+
+        ends = np.linspace(0, len(self.position), 1 + min(-(-len(self.position) // WORTH_A_THREAD) or 1, 4), dtype=int)
+        side_by_side([partial(stir_part, slice(*span)) for span in itertools.pairwise(ends)])
