@@ -1,6 +1,6 @@
 """Asks a frame for the water at any points."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -46,7 +46,7 @@ class Unheld(NamedTuple):
 
 class Stirring(NamedTuple):
     seabed: Seabed
-    wakes: Iterable[WakeFrame]
+    wakes: Sequence[WakeFrame]
     spacing: float  # of the mesh that shows them
 
 
@@ -138,7 +138,7 @@ def probed(
     return found
 
 
-def add_wakes(found: NDArray[Any], points: Array, seabed: Seabed, wakes: Iterable[WakeFrame], spacing: float) -> None:
+def add_wakes(found: NDArray[Any], points: Array, seabed: Seabed, wakes: Sequence[WakeFrame], spacing: float) -> None:
     """To what has been probed at the points, as a mesh of that spacing shows them."""
     (row, column), level = found["index"].T, found["level"]
     depth = np.maximum(level - found["ground"] - between(seabed.heights, column, row), 0)
