@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-_helpers = ThreadPoolExecutor(3, "swashline")
+MOST_THREADS = 4  # side by side, with the caller's
+_helpers = ThreadPoolExecutor(MOST_THREADS - 1, "swashline")
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,6 +1,7 @@
 """A wake's patches at one frame, and adding them to vertices."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from ...kernels.compute.device import Floats
 from ...kernels.surface.wakes import stir_vertices
 from ..core.arrays import Array, resample
-from ..core.compiled import compiled, side_by_side
+from ..core.compiled import MOST_THREADS, compiled, side_by_side
 from ..scene.wake import WakeGrid
 
 WORTH_A_THREAD = 20_000  # vertices
@@ -49,13 +50,16 @@ class Vertices(NamedTuple):
     spacing: Floats
 
     def stir(self, wakes: Sequence[WakeFrame]) -> None:
-        def stir_part(part: slice) -> None:
-            for wake in wakes:
-                place, values = (
-                    np.array([*wake.first[::-1], wake.grid.cell]),
-                    np.ascontiguousarray(wake.values, np.float32),
-                )
-                compiled(stir_vertices)(values, place, *(member[part] for member in self))
+        stir, count = compiled(stir_vertices), len(self.position)
+        patches = [
+            (np.ascontiguousarray(wake.values, np.float32), np.array([*wake.first[::-1], wake.grid.cell]))
+            for wake in wakes
+        ]
 
-        ends = np.linspace(0, len(self.position), 1 + min(-(-len(self.position) // WORTH_A_THREAD) or 1, 4), dtype=int)
+        def stir_part(part: slice) -> None:
+            for values, place in patches:
+                stir(values, place, *(member[part] for member in self))
+
+        threads = np.clip(math.ceil(count / WORTH_A_THREAD), 1, MOST_THREADS)
+        ends = np.linspace(0, count, threads + 1, dtype=int)
         side_by_side([partial(stir_part, slice(*span)) for span in itertools.pairwise(ends)])
