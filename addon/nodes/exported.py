@@ -30,6 +30,11 @@ def build_surface(source: Any, names: Iterable[str], size: tuple[float, float], 
 
 
 def build_points(source: Any, as_vertices: bool) -> Any:
-    tree, geometry = _copy(source, ())
+    """A frame with no spray has one point of no size: Blender 4.5 crashes on reading a USD cloud that starts empty."""
+    tree, geometry = _copy(source, ("age", "seed", "size"))
     points = tree.node("GeometryNodeSeparateComponents", geometry)["Point Cloud"]
-    return tree.finish(Geometry=tree.node("GeometryNodePointsToVertices", points) if as_vertices else points)
+    if as_vertices:
+        return tree.finish(Geometry=tree.node("GeometryNodePointsToVertices", points))
+    stand_in = tree.store(tree.node("GeometryNodePoints", Count=1, Radius=0.0), "velocity", tree.vector())
+    count = tree.node("GeometryNodeAttributeDomainSize", points, component="POINTCLOUD")
+    return tree.finish(Geometry=tree.switch(count, stand_in, points))
