@@ -139,6 +139,8 @@ DOMAIN = (
     number("warm_up", "Warm-up", "Wave periods simulated before the first frame. With no sea, seconds",
            default=3.0, high=3600,
            drawn=lambda settings: {"text": f"Warm-up {'Periods' if settings.sea else 'Seconds'}"}),
+    switch("coarsen", "Coarsen Deep Water", "Use larger cells away from the surf, rocks and objects. It is much faster",
+           feeds=Setup),
     choice("device", "Device", "Where the water is computed",
            ("AUTO", "Auto", "The GPU if it works, otherwise the CPU"), ("CPU", "CPU", ""),
            ("CUDA", "CUDA", "An NVIDIA GPU")),

@@ -14,6 +14,7 @@ _ACCEPTED = {
     "singles": ("singles",),
     "pairs": ("pairs",),
     "triples": ("triples",),
+    "quads": ("quads",),
     "whole": ("grid", "singles", "pairs", "triples", "table"),
     "table": ("table",),
     "per_row": ("per_row",),
@@ -25,6 +26,7 @@ _DESCRIPTIONS = {
     "singles": "an output of one number a cell",
     "pairs": "an output of two numbers a cell",
     "triples": "an output of three numbers a cell",
+    "quads": "four finer cells for each cell",
     "table": "a table",
     "per_row": "one number for each row",
 }
@@ -64,6 +66,11 @@ class View(NamedTuple):
     def every(self, rows: int) -> "View":
         """Only the first of each so many rows."""
         return self._replace(row=self.row * rows, extent=(math.ceil(self.extent[0] / rows), self.extent[1]))
+
+    def in_quads(self) -> "View":
+        """For a launch over cells twice as wide."""
+        rows, columns = (size if math.isinf(size) else math.ceil(size / 2) for size in self.extent)
+        return self._replace(kind="quads", row=2 * self.row, extent=(rows, columns))
 
     def flipped(self, rows: int) -> "View":
         """The first `rows` rows, last first."""

@@ -1,9 +1,11 @@
 """What the CPU and CUDA backends have in common: buffers, tiles and launches."""
 
+import itertools
 import math
+import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -13,7 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 from .language import BLOCK, Kernel
 
 Floats = NDArray[np.float32]
-WIDTHS = {"field": 1, "plane": 1, "singles": 1, "pairs": 2, "triples": 3}  # floats a cell, for what moves with the cell
+# Floats along a row for each cell, for what moves with the cell.
+WIDTHS = {"field": 1, "plane": 1, "singles": 1, "pairs": 2, "triples": 3, "quads": 2}
 ARRAYS = (*WIDTHS, "whole", "table", "per_row", "row_table")
 
 
@@ -48,33 +51,50 @@ class Buffer:
 
 
 class Region(NamedTuple):
-    """The cells that a launch computes: all of `shape`, or its blocks that `blocks` marks."""
+    """The cells that a launch computes: all of `shape`, or its blocks that `blocks` marks.
+
+    Tiles may take in other blocks too, but never one that `allowed` leaves out.
+    """
 
     shape: tuple[int, int]
     blocks: NDArray[np.bool_] | None = None
     block_rows: int = BLOCK
+    allowed: NDArray[np.bool_] | None = None
 
 
 def padded(columns: int) -> int:
     return -(-columns // BLOCK) * BLOCK
 
 
+def _bands(region: Region, height: int) -> Iterator[tuple[int, int]]:
+    """Spans of rows, within each of which the same columns are allowed."""
+    rows, changes = region.shape[0], []
+    if region.allowed is not None:
+        changes = ((np.flatnonzero(np.diff(region.allowed, axis=0).any(axis=1)) + 1) * region.block_rows).tolist()
+    for start, stop in itertools.pairwise([0, *changes, rows]):
+        yield from ((top, min(top + height, stop)) for top in range(start, stop, height))
+
+
+def _runs(region: Region, top: int, bottom: int) -> list[tuple[int, int]]:
+    """The spans of columns that a band computes."""
+    if region.blocks is None:
+        return [(0, padded(region.shape[1]))]
+    first = top // region.block_rows
+    band = region.blocks[first : (bottom - 1) // region.block_rows + 1].any(axis=0)
+    if region.allowed is not None:
+        band &= region.allowed[first]
+    return [(BLOCK * run.start(), BLOCK * run.end()) for run in re.finditer(b"\1+", band.tobytes())]
+
+
 def cut_tiles(region: Region, width: int, height: int, step: int) -> NDArray[np.int32]:
     """Cover a region with boxes (x0, x1, y0, y1), whose widths are multiples of `step`."""
-    rows, columns = region.shape
-    boxes = [np.empty((0, 4), np.int64)]
-    for top in range(0, rows, height):
-        bottom = min(top + height, rows)
-        runs = [(0, padded(columns))]
-        if region.blocks is not None:
-            band = region.blocks[top // region.block_rows : (bottom - 1) // region.block_rows + 1]
-            changes = np.diff(band.any(axis=0), prepend=False, append=False)
-            runs = list(np.flatnonzero(changes).reshape(-1, 2) * BLOCK)
-        for start, end in runs:
-            count, steps = -(-(end - start) // width), (end - start) // step
-            cuts = start + step * (np.arange(count + 1) * steps // count)
-            boxes.append(np.stack(np.broadcast_arrays(cuts[:-1], cuts[1:], top, bottom), axis=1))
-    return np.concatenate(boxes).astype(np.int32)
+    spans = [(*run, *band) for band in _bands(region, height) for run in _runs(region, *band)]
+    runs = np.array(spans, np.int64).reshape(-1, 4)
+    counts = -(-(runs[:, 1] - runs[:, 0]) // width)
+    start, end, top, bottom = runs.repeat(counts, axis=0).T
+    number, count = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts), counts.repeat(counts)
+    cuts = (start + step * ((number + side) * ((end - start) // step) // count) for side in (0, 1))
+    return np.stack([*cuts, top, bottom], axis=1).astype(np.int32)
 
 
 class Device(ABC):

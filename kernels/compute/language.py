@@ -74,6 +74,7 @@ YFaces = Annotated[Field, "plane", Y_FACES]
 Singles = Annotated[Field, "singles"]  # an output of one number a cell, with no halo
 Pairs = Annotated[Field, "pairs"]  # two interleaved numbers a cell
 Triples = Annotated[Field, "triples"]
+Quads = Annotated[Field, "quads"]  # a grid of cells half as wide, four of which lie in each cell of the launch
 Scratch = Annotated[Field, "scratch"]  # passed between a kernel's stages, never stored
 Whole = Annotated[Field, "whole"]  # seen from cell (0, 0), for `gather` and `scatter`
 Table = Annotated[Any, "table"]  # numbers that are the same for every cell
@@ -82,6 +83,7 @@ RowTable = Annotated[Any, "row_table"]  # several numbers for each row
 Column = Annotated[float, "column"]  # the cell's own indices
 Row = Annotated[float, "row"]
 Inside = Annotated[bool, "inside"]  # false in the margin, where a stage must store only scratch
+Quad = tuple[float, float, float, float]  # south-west, south-east, north-west, north-east
 
 
 @primitive
@@ -113,6 +115,16 @@ def put_pair(field: Field, first: float, second: float) -> None:
 
 @primitive
 def put_triple(field: Field, first: float, second: float, third: float) -> None:
+    raise NotImplementedError
+
+
+@primitive
+def quad_here(field: Field) -> Quad:
+    raise NotImplementedError
+
+
+@primitive
+def put_quad(field: Field, values: Quad) -> None:
     raise NotImplementedError
 
 

@@ -12,6 +12,7 @@ from ...kernels.compute.grid import Launch
 from ...kernels.flow.moving_bed import MovingBedParams, move_bed
 from ...kernels.flow.step import WALL
 from ..core.arrays import Array, blurred, smoothstep
+from ..core.parts import Part
 from ..core.regions import connected
 from ..flow.level import Level
 from ..scene.body import Body, moves_between
@@ -39,7 +40,11 @@ class Obstacles(ScenePart):
     @classmethod
     def create(cls, given: Ingredients) -> Self | None:
         floats = next((part for part in given.earlier if isinstance(part, FloatingBodies)), None)
-        return cls.on(given.simulation.level, given.setup, floats) if given.simulation else None
+        obstacles = given.simulation and cls.on(given.simulation.level, given.setup, floats)
+        if obstacles:
+            found = (OuterObstacles.on(level, given.setup, None) for level in obstacles.level.levels[1:])
+            obstacles.outer = list(filter(None, found))
+        return obstacles
 
     @classmethod
     def on(cls, level: Level, setup: Setup, floats: FloatingBodies | None) -> Self | None:
@@ -60,8 +65,16 @@ class Obstacles(ScenePart):
         self.bed, self.head, self.wash = self.ground.copy(), np.zeros_like(self.ground), np.zeros_like(self.ground)
         self._next_bed, self._wash = GridField(level.grid, self.ground, WALL), GridField(level.grid)
         level.flow.head.set(self.head)
+        self.outer: list[Obstacles] = []  # those of the coarser levels
         self._everywhere = Region(level.grid.shape)
         self._used = slice(0, level.grid.shape[0])  # the rows that may differ from bare ground
+
+    @property
+    def inner_parts(self) -> list[Part]:
+        return [*self.outer]
+
+    def _present(self, index: int) -> list[Body]:
+        return [body for body in self.bodies if body.is_there(index)]
 
     def state(self) -> dict[str, Any]:
         return {"bed": self.level.flow.bed, "head": self.level.flow.head}
@@ -73,6 +86,8 @@ class Obstacles(ScenePart):
     def before_frame(self, step: FrameStep) -> None:
         if step.number >= self._first_change:
             self.place(step.number, step.scene_seconds)
+        for outer in self.outer:
+            outer.before_frame(step)
 
     def stand_on(self, ground: Array) -> None:
         """For a level that has moved."""
@@ -155,8 +170,7 @@ class Obstacles(ScenePart):
         self.bed[old], self.head[old], self.wash[old] = self.ground[old], 0, 0
         spans = [
             self._raise(body.mesh_at(index)) if body.role == "GROUND" else self._press(body, index, seconds)
-            for body in self.bodies
-            if body.is_there(index)
+            for body in self._present(index)
         ]
         if self.floats:
             spans.append(rows := self.floats.press(level.centres, self.head, self.wash))
@@ -166,6 +180,10 @@ class Obstacles(ScenePart):
             np.minimum(self.wash[rows], 0.85, out=self.wash[rows])
         self._used = slice(min((s.start for s in spans), default=0), max((s.stop for s in spans), default=0))
         rows = slice(min(old.start, self._used.start), max(old.stop, self._used.stop))
+        if level.overlap:
+            touched = np.zeros(self.bed.shape, bool)
+            touched[rows] = (self.bed[rows] != self.ground[rows]) | (self.head[rows] > 0)
+            level.keep_fine(touched)
         self._next_bed.set_rows(rows, self.bed)
         flow.head.set_rows(rows, self.head)
         self._wash.set_rows(rows, self.wash)
@@ -188,3 +206,16 @@ class Obstacles(ScenePart):
         bed, enclosed = flow.bed.get(), level.hollows.enclose(level.controls.tide)
         level.solver.start(bed, np.where(enclosed, bed, flow.surface.get()), None)
         level.blocks.measure()
+
+
+class OuterObstacles(Obstacles):
+    """A coarser level needs only those that reach out of the domain, such as a breakwater."""
+
+    def _present(self, index: int) -> list[Body]:
+        layout = self.level.ocean.seabed.layout
+        half = np.array(layout.shape[::-1]) * layout.cell / 2
+        return [body for body in super()._present(index) if (abs(body.mesh_at(index)[0][:, :2]) > half).any()]
+
+    def place(self, index: int, seconds: float) -> None:
+        if self._used.stop or self._present(index):
+            super().place(index, seconds)

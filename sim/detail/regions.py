@@ -45,6 +45,7 @@ class Region(Part):
         corner: Any = tuple(self.corner.tolist())
         fine, coarse = self.detail.ground_at(corner, self.seabed)
         self.level.centres = self.detail.grid.axes(corner)
+        self.nest.claim()
         self.surface.move_to(corner, fine, fine - coarse)
         if self._reef:
             fine = fine + resample(self._reef.heights, self.seabed.layout.axes, self.level.centres) - coarse

@@ -16,6 +16,7 @@ from ..core.controls import Controls
 from ..core.devices import require_memory
 from ..core.errors import BlowUpError
 from ..core.parts import Part, Tick
+from ..core.regions import Mask
 from ..core.sides import Side
 from ..terrain.mesh_layout import MeshLayout
 from ..waves.ocean import Ocean
@@ -24,12 +25,14 @@ from .edges import TimeSeries
 from .flow_fields import FlowFields
 from .foam import Foam
 from .forcing import Forcing
-from .grid_axes import Axis, make_axes, make_drivers
+from .grid_axes import Axis, make_drivers, with_margins, with_zones
+from .overlap import Overlap
 from .relaxation_zone import RelaxationZone
 from .solver import Solver
 from .wet_blocks import WetBlocks, greatest_in_blocks
 
 BYTES_A_CELL = 138
+FEWEST_CELLS = 24  # to a wavelength, on a level that is coarser than was asked for
 
 
 def _spread(layout: MeshLayout, axes: tuple[Axis, Axis], on_mesh: NDArray[Any]) -> Floats:
@@ -37,8 +40,16 @@ def _spread(layout: MeshLayout, axes: tuple[Axis, Axis], on_mesh: NDArray[Any]) 
     if on_mesh.shape == layout.shape:
         on_mesh = layout.extrude(on_mesh)
     values = resample(on_mesh, layout.axes, (axes[0].centres, axes[1].centres))
-    values[axes[0].domain, axes[1].domain] = on_mesh[layout.domain]
+    if axes[0].cell == layout.cell:
+        values[axes[0].domain, axes[1].domain] = on_mesh[layout.domain]
     return values
+
+
+def _least_depth(ocean: Ocean, cell: float) -> float:
+    """In which the peak wave is long enough for cells of this size. It is infinite if there is none."""
+    depths = np.linspace(0.01, 1, 100) * ocean.swell.depth
+    lengths = 2 * np.pi / ocean.swell.wavenumber(ocean.swell.omega, depths)
+    return float(depths[lengths >= FEWEST_CELLS * cell].min(initial=np.inf))
 
 
 def require_cells(device: Device, shape: tuple[int, int]) -> None:
@@ -49,8 +60,14 @@ class Level(Part):
     """Heights are above sea level. `extra` parts are passed to each call, since they hold the level themselves."""
 
     def __init__(
-        self, ocean: Ocean, controls: Controls, device: Device, series: Mapping[Side, TimeSeries] | None = None
+        self,
+        ocean: Ocean,
+        controls: Controls,
+        device: Device,
+        series: Mapping[Side, TimeSeries] | None = None,
+        most_levels: int = 1,
     ) -> None:
+        """It makes the coarser levels round it, as many as the waves' length allows."""
         self.ocean, self.controls, self.cell = ocean, controls, ocean.cell
         self.time, self.steps = 0.0, 0
         self.clock = 0.0  # the waves' own time
@@ -58,7 +75,9 @@ class Level(Part):
         self.after_tick: Callable[[float], object] | None = None  # hears the clock
 
         drivers = make_drivers(series or {}, ocean, controls)
-        y, x = axes = make_axes(ocean, drivers)
+        can_coarsen = most_levels > 1 and ocean.long_waves and ocean.seabed.layout.open_sides and not series
+        least_depth = _least_depth(ocean, 2 * self.cell) if can_coarsen else math.inf
+        y, x = self.axes = axes = with_margins(ocean) if least_depth < math.inf else with_zones(ocean, drivers)
         self.domain, self.centres = (y.domain, x.domain), (y.centres, x.centres)
         self.grid = grid = Grid(device, (len(y.centres), len(x.centres)))
         require_cells(device, grid.shape)
@@ -75,15 +94,38 @@ class Level(Part):
         self.forcing = Forcing(grid, flow, self.blocks, ocean, self.domain, float(ground.max()))
         self.forcing.tide = controls.tide
         self.zone = RelaxationZone(grid, flow, ocean, axes, drivers)
-        self._in_order = self.hollows, self.solver, self.forcing, self.zone, Foam(grid, flow, ocean)
+        self._in_order: list[Part] = [self.hollows, self.solver, self.forcing, self.zone, Foam(grid, flow, ocean)]
+        self.overlap: Overlap | None = None
+        self._kept_fine: list[Mask] = []
+        if not x.is_relaxed:
+            wider = ocean.over(ocean.seabed, 2 * round(self.cell / ocean.seabed.layout.cell))
+            self.overlap = Overlap(self, Level(wider, controls, device, most_levels=most_levels - 1), least_depth)
+            self.overlap.follow(controls)
+            self._in_order.append(self.overlap)
+
+    @property
+    def levels(self) -> list["Level"]:
+        """This one, and the coarser ones round it."""
+        return [self, *(self.overlap.coarser.levels if self.overlap else ())]
+
+    def keep_fine(self, cells: Mask) -> None:
+        """Never leave these cells, the domain's or the grid's, to a coarser level."""
+        if self.overlap and cells.any():
+            if cells.shape != self.grid.shape:
+                cells = np.pad(cells, [(axis.low, axis.high) for axis in self.axes])
+            self.overlap.keep_fine(greatest_in_blocks(cells))
 
     def start(self, surface: Floats | None = None, velocity: Sequence[NDArray[Any]] | None = None) -> None:
         """By default, still water on the controls' current."""
+        if self.overlap:
+            self.overlap.coarser.start(surface, velocity)
         controls, ground = self.controls, self.flow.bed.get()
         self.hollows.follow(controls.tide)
         level = np.where(self.hollows.cells, ground, np.float32(controls.tide))
         if surface is not None:  # ground that is dry at the domain's side stays so beyond it
-            level = self.spread(np.where(surface > ground[self.domain], surface, np.float32(-WALL)))
+            seabed = self.ocean.seabed
+            wet = surface > np.maximum(seabed.heights[seabed.layout.domain], np.float32(-self.ocean.deepest))
+            level = self.spread(np.where(wet, surface, np.float32(-WALL)))
         if velocity is None and (controls.current_x or controls.current_y):
             velocity = [
                 np.full(self.ocean.seabed.layout.shape, part) for part in (controls.current_x, controls.current_y)
@@ -94,6 +136,7 @@ class Level(Part):
         self.blocks.measure()
 
     def fill(self, cells: NDArray[np.bool_], level: Array) -> None:
+        self.keep_fine(cells)
         surface = self.flow.surface.get()
         inner = surface[self.domain]
         inner[cells] = np.maximum(inner, level)[cells]
@@ -106,16 +149,39 @@ class Level(Part):
         time, self.fading_in = self.time, False
         self.clock -= seconds * self.ocean.clock_rate(self.controls)
         if fill and self.ocean.long_waves:
-            tick = self._begin_tick(0, 0.0)
-            self.hollows.prepare(tick)
-            self.forcing.prepare(tick)
-            self.zone.fill(tick)
-            self.blocks.measure()
+            for level in self.levels:
+                level.controls, level.time, level.clock, level.fading_in = self.controls, time, self.clock, False
+                level._fill_with_sea()
         self.time -= seconds
         self.run(seconds, extra)
         self.time = time
 
+    def _fill_with_sea(self) -> None:
+        tick = self._begin_tick(0, 0.0)
+        self.hollows.prepare(tick)
+        self.forcing.prepare(tick)
+        self.zone.fill(tick)
+        self.blocks.measure()
+
     def run(self, seconds: float, extra: Sequence[Part] = ()) -> None:
+        if self.overlap:
+            self.overlap.follow(self.controls)
+            kept = [self.hollows.cells, *(source.cells for source in self.forcing.sources)]
+            for cells in kept:
+                if not any(cells is known for known in self._kept_fine):
+                    self.keep_fine(cells)
+            self._kept_fine = kept
+        self._step(seconds, extra)
+        if self.overlap:
+            self.overlap.show()
+
+    def keep_up(self, tick: Tick) -> None:
+        """Run through a finer level's tick."""
+        self.controls, self.time, self.fading_in = tick.controls, tick.time - tick.seconds, tick.fade < 1
+        self.clock = tick.clock - tick.seconds * self.ocean.clock_rate(tick.controls)
+        self._step(tick.seconds)
+
+    def _step(self, seconds: float, extra: Sequence[Part] = ()) -> None:
         end, parts = self.time + seconds, (*self._in_order, *extra, self.blocks)
         longest = self.ocean.period / 32 if self.ocean.long_waves else math.inf
         while seconds > 0:
@@ -154,7 +220,11 @@ class Level(Part):
     @property
     def parts(self) -> tuple[Part, ...]:
         """All that a checkpoint must hold."""
-        return self, self.flow, *self._in_order, *self.zone.strips, self.blocks
+        coarser = self.overlap.coarser.parts if self.overlap else ()
+        return self, self.flow, *self._in_order, *self.zone.strips, self.blocks, *coarser
 
     def state(self) -> dict[str, Any]:
         return {"time": self.time, "clock": self.clock, "steps": self.steps, "fading_in": self.fading_in}
+
+    def restored(self) -> None:
+        self._kept_fine = []

@@ -167,6 +167,14 @@ class Nest(Part):
             ours.rate = source.rate * area / outer.forcing.area_of(source)
             ours.velocity, ours.dye = source.velocity, source.dye
 
+    def claim(self) -> None:
+        """Keep the outer water as fine as it can be, where this level has come to lie."""
+        spans = (
+            (theirs >= ours[0] - self.outer.cell) & (theirs <= ours[-1] + self.outer.cell)
+            for ours, theirs in zip(self.level.centres, self.outer.centres, strict=True)
+        )
+        self.outer.keep_fine(np.outer(*spans))
+
     def fill(self) -> None:
         """Start from the outer water, as do the nests within."""
         self.is_awake, self.level.forcing.tide = True, self.outer.forcing.tide

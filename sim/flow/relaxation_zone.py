@@ -76,7 +76,8 @@ class RelaxationZone(Part):
         top = y.domain.stop - 1 if y.high else rows
         parts = [np.s_[0:rows, 0:left], np.s_[0:rows, right:columns]]
         parts += np.s_[0 : y.low, left:right], np.s_[top:rows, left:right]
-        self.strips = [Strip(grid.device, ocean, axes, part) for part in parts if all(s.stop > s.start for s in part)]
+        parts = [part for part in parts if x.is_relaxed and all(span.stop > span.start for span in part)]
+        self.strips = [Strip(grid.device, ocean, axes, part) for part in parts]
         for side, driver in drivers.items():
             driver.aim(axes[side.axis].inside(side)[axes[side.axis].beyond(side)], side.inward)
 

@@ -23,6 +23,8 @@ from .edges import Edges, TimeSeries, sides_of
 from .forcing import Source
 from .level import Level, require_cells
 
+MOST_LEVELS = 4
+
 
 class Simulation:
     """Arrays are [y, x] at cell centres, in metres. docs/python.md describes every argument."""
@@ -45,9 +47,13 @@ class Simulation:
         friction: ArrayLike | None = None,
         device: str | Device = "auto",
         controls: Controls | None = None,
+        levels: int | str = 1,
         _groups: Sequence[WaveGroup] = (),
     ) -> None:
         require_number("The sea level", sea_level)
+        if levels != "auto" and (type(levels) is not int or levels < 1):
+            raise InputError(f'The levels must be "auto" or a whole number from 1, not {levels!r}.')
+        most_levels = MOST_LEVELS if isinstance(levels, str) else levels
         sides = sides_of(edges)
         walls = tuple(side for side, kind in sides.items() if kind == "wall")
         layout = bed.layout if isinstance(bed, Seabed) else MeshLayout(np.shape(bed), cell_size, walls)
@@ -70,7 +76,7 @@ class Simulation:
                 else continued(checked_array("The bed", bed, layout.shape) - sea_level, layout)
             )
             ocean = Ocean(sea or SeaState(height=0.0), self.seabed, chosen, solved=True, groups=_groups)
-            self.level = Level(ocean, replace(chosen), device, series)
+            self.level = Level(ocean, replace(chosen), device, series, most_levels)
             if friction is not None:
                 self._set_friction(friction)
             self.level.start(
@@ -113,11 +119,11 @@ class Simulation:
 
     def paint(self, friction: ArrayLike | None = None, wave_height: ArrayLike | None = None) -> None:
         """Vary the bed's friction, or calm and raise the sea, by a factor for each cell."""
-        level = self.level
-        if friction is not None:
-            level.flow.friction_map.set(level.spread(self._cells("The friction map", friction)) ** 2)
-        if wave_height is not None:
-            level.flow.height_map.set(level.spread(self._cells("The height map", wave_height)))
+        for level in self.level.levels:
+            if friction is not None:
+                level.flow.friction_map.set(level.spread(self._cells("The friction map", friction)) ** 2)
+            if wave_height is not None:
+                level.flow.height_map.set(level.spread(self._cells("The height map", wave_height)))
 
     def add_source(
         self, cells: ArrayLike, rate: float, velocity: tuple[float, float] | None = None, dye: float = 0.0
@@ -175,7 +181,7 @@ class Simulation:
     @property
     def clamped(self) -> bool:
         """Whether a speed clamp has ever held the water back."""
-        return bool(self.level.solver.clamped.get().any())
+        return any(level.solver.clamped.get().any() for level in self.level.levels)
 
     def save(self) -> Checkpoint:
         """All that stepping has changed, as arrays. `restore` then continues bit for bit."""

@@ -10,9 +10,7 @@ from ..core.arrays import resample
 from ..core.parts import Part
 from ..terrain.mesh_layout import MeshLayout
 from ..terrain.seabed import Seabed
-from .level import Level
-
-FEWEST_CELLS = 24  # of the coarse grid, to a wavelength
+from .level import FEWEST_CELLS, Level
 
 
 def _fine_seconds(level: Level) -> float:
@@ -39,13 +37,14 @@ def _coarse_seabed(fine: Level) -> Seabed:
 
 
 def _coarser(fine: Level) -> Level:
-    coarse = Level(fine.ocean.over(_coarse_seabed(fine)), fine.controls, fine.grid.device)
+    ocean = fine.ocean.over(_coarse_seabed(fine))
+    coarse = Level(ocean, fine.controls, fine.grid.device, most_levels=max(len(fine.levels) - 1, 1))
     coarse.after_tick = fine.after_tick
     coarse.start()
-    maps = ((flow.friction_map, flow.height_map, flow.head) for flow in (fine.flow, coarse.flow))
-    for ours, theirs in zip(*maps, strict=True):
-        if ours.varies:
-            theirs.set(resample(ours.get(), fine.centres, coarse.centres))
+    for name in ("friction_map", "height_map", "head"):
+        if (ours := getattr(fine.flow, name)).varies:
+            for level in coarse.levels:
+                getattr(level.flow, name).set(resample(ours.get(), fine.centres, level.centres))
     return coarse
 
 
@@ -80,5 +79,6 @@ def warm_up(level: Level, seconds: float, extra: Sequence[Part] = ()) -> None:
     coarse, last = _coarser(level), _fine_seconds(level)
     coarse.clock = level.clock - last * level.ocean.clock_rate(level.controls)
     warm_up(coarse, seconds - last)
-    _hand_over(coarse, level)
+    for source, target in zip([coarse, *coarse.levels], level.levels, strict=False):
+        _hand_over(source, target)
     level.catch_up(last, fill=False, extra=extra)

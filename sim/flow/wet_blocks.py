@@ -34,14 +34,20 @@ class WetBlocks(Part):
         self._all_blocks = Region((2 * rows, columns))
         self.deepest, self.fastest = np.zeros((2, rows, columns), np.float32)
         self.flooded = np.zeros((rows, columns), bool)
+        self._allowed: NDArray[np.bool_] | None = None
         self._restrict()
         grid.send(MaximaParams(last_block=columns - 1))
 
     def _restrict(self) -> None:
         active = grown(self.flooded)
-        self.grid.restrict(Region(self.grid.shape, active))
-        self._active_columns = Region((len(active), self.grid.shape[1]), active, block_rows=1)
+        self.grid.restrict(Region(self.grid.shape, active, allowed=self._allowed))
+        self._active_columns = Region((len(active), self.grid.shape[1]), active, 1, self._allowed)
         self._of_columns.set(0.0)
+
+    def allow(self, blocks: NDArray[np.bool_]) -> None:
+        """The others are neither stepped nor measured, wet or not."""
+        self._allowed = blocks
+        self._restrict()
 
     def flood(self, blocks: NDArray[np.bool_]) -> None:
         if (blocks > self.flooded).any():
@@ -90,8 +96,7 @@ class WetBlocks(Part):
         return row, column
 
     def state(self) -> dict[str, Any]:
-        return {"flooded": self.flooded}
+        return {"flooded": self.flooded, "deepest": self.deepest, "fastest": self.fastest}
 
     def restored(self) -> None:
         self._restrict()
-        self.measure()

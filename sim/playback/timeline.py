@@ -58,8 +58,9 @@ class Timeline(Part):
         seabed, groups, _ = self.staging
         self.simulation: Simulation | None = None
         if setup.mode == "SIMULATED":
+            levels = "auto" if setup.coarsen else 1
             self.simulation = Simulation(
-                seabed, layout.cell, sea, device=self.device, controls=controls, _groups=groups
+                seabed, layout.cell, sea, device=self.device, controls=controls, levels=levels, _groups=groups
             )
             self.simulation.paint(**setup.maps)
         self.level = self.simulation.level if self.simulation else None

@@ -35,6 +35,7 @@ class Setup:
     drops: int = 0  # the budget of spray particles
     spray_amount: float = 1.0
     falls: str = "AUTO"  # which is on if a source, a volume or rain brings water
+    coarsen: bool = True  # deep water, and the zones beyond the open sides
     model: int = MODEL
     controls: Tracks = field(default_factory=dict)  # by their names in `Controls`
     maps: dict[str, NDArray[np.float32]] = field(default_factory=dict)  # "friction", "wave_height"

@@ -84,6 +84,7 @@ class Ocean:
         self.height = _significant(self.waves.amplitude)
         self._heights = tuple(map(_significant, np.split(self.waves.amplitude, [self.long_waves])))
         self._groups = [(group, self._group_rows(group)) for group in groups]
+        self.tallest = max([self.height, *(2 * group.amplitude for group in groups)])
         self.driving_waves = self.long_waves + sum(len(rows) for _, rows in self._groups)  # the table's first rows
         self._tables: dict[tuple[float, float], tuple[Array, float]] = {}
 
@@ -126,10 +127,11 @@ class Ocean:
         """The share of the chop that is kept off each vertex, or off all. Painting that raises the sea is negative."""
         return np.asarray(1 - (1 - self._lee) * (1 if painted is None else painted), np.float32)
 
-    def over(self, seabed: Seabed) -> "Ocean":
-        """The same waves, for the same coast in other cells."""
+    def over(self, seabed: Seabed, coarser: int = 1) -> "Ocean":
+        """The same waves, for the same coast in other cells: the seabed's, or that many times as wide."""
         other = copy.copy(self)
-        other.seabed, other.cell, other.refraction, other._tables = seabed, seabed.layout.cell, self.refraction, {}
+        other.seabed, other.cell = seabed, coarser * seabed.layout.cell
+        other.refraction, other._tables = self.refraction, {}
         return other
 
     def surf_height(self, controls: Controls) -> float:

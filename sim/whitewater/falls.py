@@ -98,6 +98,8 @@ class Falls(ScenePart):
         self._onto[:, old] = 0
         self._on_arcs(strands.descend, slice(None), seconds, self._onto, blocks)
         self.level.blocks.flood(blocks)
+        if self.level.overlap:
+            self.level.overlap.keep_fine(blocks)
         marked, rows = np.flatnonzero(blocks.any(1)), self.level.grid.shape[0]
         self._used = slice(0, 0)
         if len(marked):

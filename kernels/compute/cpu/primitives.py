@@ -86,6 +86,27 @@ def _put_triple(builder: Any, field: Any, *parts: Any) -> None:
     _store(builder, field, _shuffle(builder, *halves, order))
 
 
+def _quad_rows(builder: Any, field: Any) -> tuple[Any, Any]:
+    """The field's row length is that of two finer rows."""
+    data, row = builder.extract_value(field, 0), builder.extract_value(field, 1)
+    return field, builder.insert_value(field, builder.gep(data, [builder.ashr(row, LONG(1))]), 0)
+
+
+@supplies(language.quad_here, types.UniTuple(lanes, 4))
+def _quad_here(builder: Any, field: Any) -> Any:
+    parts = []
+    for row in _quad_rows(builder, field):
+        first, second = (_at(builder, row, LONG(language.X), LONG(cells)) for cells in (0, LANES))
+        parts += [_shuffle(builder, first, second, list(range(side, 2 * LANES, 2))) for side in range(2)]
+    return cgutils.pack_array(builder, parts)
+
+
+@supplies(language.put_quad, types.none)
+def _put_quad(builder: Any, field: Any, values: Any) -> None:
+    for first, row in zip((0, 2), _quad_rows(builder, field), strict=True):
+        _put_pair(builder, row, *(builder.extract_value(values, first + side) for side in range(2)))
+
+
 def _half_bits(builder: Any, value: Any) -> Any:
     """Scaling lines the exponent up with a half float's. Not every CPU has an instruction for this."""
     bits = builder.bitcast(builder.fmul(splat(builder, value), in_all_lanes(FLOATS, 2.0**-112)), INTS)

@@ -36,6 +36,19 @@ def put_triple(field: Any, first: Any, second: Any, third: Any) -> None:
     field.data[2] = third
 
 
+def quad_here(field: Any) -> Any:
+    up = field.row >> 1
+    return field.data[0], field.data[1], field.data[up], field.data[up + 1]
+
+
+def put_quad(field: Any, values: Any) -> None:
+    up = field.row >> 1
+    field.data[0] = values[0]
+    field.data[1] = values[1]
+    field.data[up] = values[2]
+    field.data[up + 1] = values[3]
+
+
 def _half_bits(value: Any) -> Any:
     bits = np.int64(libdevice.float_as_int(value * np.float32(2.0**-112)))
     return ((bits >> 16) & 0x8000) | (((bits + 0x1000) >> 13) & 0x7FFF)

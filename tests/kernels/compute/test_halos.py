@@ -41,11 +41,11 @@ def touches(kernel, stage):
         assert field.data[1:] == (0, 0)
         writes.add(field.data[0])
 
-    supplied = dict.fromkeys(("put", "put_pair", "put_triple", "put_halves"), put)
+    supplied = dict.fromkeys(("put", "put_pair", "put_triple", "put_quad", "put_halves"), put)
     supplied |= dict.fromkeys(
         ("gather", "scatter", "where", "varying", "sqrt", "floor", "inverse_cube_root"), lambda *_: one
     )
-    supplied |= {"gather_four": lambda *_: (one,) * 4}
+    supplied |= {"gather_four": lambda *_: (one,) * 4, "quad_here": lambda field: (at(field, 0, 0),) * 4}
     supplied |= {"at": at, "here": lambda field: at(field, 0, 0), "moved": _shifted, "anywhere": lambda _: True}
 
     @cache
