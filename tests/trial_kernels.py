@@ -13,6 +13,7 @@ from swashline.kernels.compute.language import (
     Pairs,
     PerRow,
     Plane,
+    Quads,
     Row,
     RowTable,
     Scratch,
@@ -27,7 +28,9 @@ from swashline.kernels.compute.language import (
     at,
     floor,
     gather,
+    gather_bytes,
     gather_four,
+    gather_two,
     here,
     inverse_cube_root,
     maths,
@@ -35,7 +38,9 @@ from swashline.kernels.compute.language import (
     put,
     put_halves,
     put_pair,
+    put_quad,
     put_triple,
+    quad_here,
     record,
     scatter,
     sqrt,
@@ -135,7 +140,28 @@ def formulas(f: FormulaArrays, p: TrialParams) -> None:
     put(f.random, scramble(value))
 
 
-PRIMITIVES, FORMULAS = trial(Stage(primitives)), trial(Stage(formulas))
+@record
+class PackedArrays(NamedTuple):
+    column: Column
+    row: Row
+    finer: Quads
+    words: Whole
+    runs: Whole
+    turned: Quads
+    unpacked: Quads
+    twos: Pairs
+
+
+@maths
+def packed(f: PackedArrays, p: TrialParams) -> None:
+    a, b, c, d = quad_here(f.finer)
+    put_quad(f.turned, (b, d, a, c))
+    put_quad(f.unpacked, gather_bytes(f.words, min(f.column, 4.0), varying(f.row)))
+    two = gather_two(f.runs, min(f.column, 4.0), varying(f.row))
+    put_pair(f.twos, two[0], two[1])
+
+
+PRIMITIVES, FORMULAS, PACKED = trial(Stage(primitives)), trial(Stage(formulas)), trial(Stage(packed))
 BLUR = trial(Stage(blur_across, behind=2, ahead=1), Stage(blur))
 
 

@@ -23,6 +23,15 @@ def interpreter(supplied: Mapping[str, Any]) -> Callable[[Any], Callable[..., An
     return interpreted
 
 
+def _gather(values: Any, column: Any, row: Any) -> Any:
+    return values[np.intp(row), np.intp(column)].T
+
+
+def _gather_bytes(values: Any, column: Any, row: Any) -> Any:
+    words = values.view(np.uint32)[np.intp(row), np.intp(column)]
+    return [((words >> bits) & 255).astype(np.float32) for bits in range(0, 32, 8)]
+
+
 on_arrays = interpreter(
     {
         "min": np.minimum,
@@ -32,7 +41,9 @@ on_arrays = interpreter(
         "where": np.where,
         "anywhere": np.any,
         "varying": lambda value: value,
-        "gather": lambda values, column, row: values[np.intp(row), np.intp(column)].T,
-        "gather_four": lambda table, column, row: [table[np.intp(row), np.intp(column) + part] for part in range(4)],
+        "gather": _gather,
+        "gather_two": lambda values, column, row: [_gather(values, column + part, row) for part in range(2)],
+        "gather_four": lambda values, column, row: [_gather(values, column + part, row) for part in range(4)],
+        "gather_bytes": _gather_bytes,
     }
 )

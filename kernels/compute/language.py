@@ -141,6 +141,18 @@ def gather(field: Field, column: float, row: float) -> float:
 
 
 @primitive
+def gather_two(field: Field, column: float, row: float) -> tuple[float, float]:
+    """That value and the next in its row, for the price of one."""
+    raise NotImplementedError
+
+
+@primitive
+def gather_bytes(field: Field, column: float, row: float) -> tuple[float, float, float, float]:
+    """The four bytes that are stored in that value's room, each from 0 to 255."""
+    raise NotImplementedError
+
+
+@primitive
 def gather_four(field: Field, column: float, row: float) -> tuple[float, float, float, float]:
     """That value and the next three in its row, for little more than the price of one."""
     raise NotImplementedError

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .language import Field, floor, gather, maths, record
+from .language import Field, floor, gather_two, maths, record
 from .scalars import clamp, mix
 
 
@@ -26,5 +26,5 @@ def spot_at(column: float, row: float, last_column: float, last_row: float) -> S
 @maths
 def value_at(values: Field, spot: Spot) -> float:
     left, low, right, up = spot
-    below = mix(gather(values, left, low), gather(values, left + 1.0, low), right)
-    return mix(below, mix(gather(values, left, low + 1.0), gather(values, left + 1.0, low + 1.0), right), up)
+    below, above = gather_two(values, left, low), gather_two(values, left, low + 1.0)
+    return mix(mix(below[0], below[1], right), mix(above[0], above[1], right), up)

@@ -6,12 +6,13 @@ any moment costs one lookup a cascade. Kernels, Geometry Nodes and the shader al
 
 from typing import Any, NamedTuple
 
-from ..compute.language import Field, anywhere, constant, floor, gather_four, maths, record, sqrt, varying
+from ..compute.language import Field, anywhere, constant, floor, gather_bytes, maths, record, sqrt, varying
 from ..compute.scalars import clamp, mix, ramp
 from .gerstner import TURN, WaveSums, cos_sin, no_waves, resolved
 from .shore import FRONT_PHASE, since_front
 
 TILE_SIZE, TILE_WAVES = constant(512), constant(44)  # texels, and wavelengths, across the tile
+TILE_STEPS, TILE_ZERO = constant(32), constant(128)  # its values are bytes: so many to a deviation, and this for 0
 ALONG, ACROSS = constant(0.94), constant(0.5)  # its slopes, over its height times its wavenumber
 SPILLS_AHEAD = constant(0.1)  # the turns by which a whitecap leads its crest
 
@@ -102,11 +103,12 @@ def tile_at(tile: Field, u: float, v: float) -> TileWave:
     """As an image texture reads it. The table repeats its first row and column, twice."""
     u, v = u - 0.5 / TILE_SIZE, v - 0.5 / TILE_SIZE
     u, v = (u - floor(u)) * TILE_SIZE, (v - floor(v)) * TILE_SIZE
-    column, row, right, up = 4.0 * floor(u), floor(v), u - floor(u), v - floor(v)
-    low = mix_four(gather_four(tile, column, row), gather_four(tile, column + 4.0, row), right)
-    high = mix_four(gather_four(tile, column, row + 1.0), gather_four(tile, column + 4.0, row + 1.0), right)
-    found = mix_four(low, high, up)
-    return TileWave(found[0], found[1], found[2], found[3])
+    column, row, right, up = floor(u), floor(v), u - floor(u), v - floor(v)
+    low = mix_four(gather_bytes(tile, column, row), gather_bytes(tile, column + 1.0, row), right)
+    high = mix_four(gather_bytes(tile, column, row + 1.0), gather_bytes(tile, column + 1.0, row + 1.0), right)
+    a, b, c, d = mix_four(low, high, up)
+    step, zero = 1.0 / TILE_STEPS, TILE_ZERO / TILE_STEPS
+    return TileWave(a * step - zero, b * step - zero, c * step - zero, d * step - zero)
 
 
 @maths

@@ -130,14 +130,31 @@ def _gather(builder: Any, field: Any, column: Any, row: Any) -> Any:
     return result
 
 
-@supplies(language.gather_four, types.UniTuple(lanes, 4))
-def _gather_four(builder: Any, field: Any, column: Any, row: Any) -> Any:
-    four = ir.VectorType(FLOAT, 4).as_pointer()
-    runs = [builder.load(builder.bitcast(at, four), align=4) for at in _lane_addresses(builder, field, column, row)]
+def _gather_run(builder: Any, count: int, *place: Any) -> Any:
+    kind = ir.VectorType(FLOAT, count).as_pointer()
+    runs = [builder.load(builder.bitcast(at, kind), align=4) for at in _lane_addresses(builder, *place)]
     while len(runs) > 2:
         joined = list(range(2 * runs[0].type.count))
         runs = [_shuffle(builder, runs[first], runs[first + 1], joined) for first in range(0, len(runs), 2)]
-    parts = [_shuffle(builder, runs[0], runs[1], list(range(part, 4 * LANES, 4))) for part in range(4)]
+    parts = [_shuffle(builder, runs[0], runs[1], list(range(part, count * LANES, count))) for part in range(count)]
+    return cgutils.pack_array(builder, parts)
+
+
+@supplies(language.gather_two, types.UniTuple(lanes, 2))
+def _gather_two(builder: Any, *place: Any) -> Any:
+    return _gather_run(builder, 2, *place)
+
+
+@supplies(language.gather_four, types.UniTuple(lanes, 4))
+def _gather_four(builder: Any, *place: Any) -> Any:
+    return _gather_run(builder, 4, *place)
+
+
+@supplies(language.gather_bytes, types.UniTuple(lanes, 4))
+def _gather_bytes(builder: Any, *place: Any) -> Any:
+    words = builder.bitcast(_gather(builder, *place), INTS)
+    shifted = (builder.lshr(words, in_all_lanes(INTS, bits)) for bits in range(0, 32, 8))
+    parts = [builder.sitofp(builder.and_(part, in_all_lanes(INTS, 255)), FLOATS) for part in shifted]
     return cgutils.pack_array(builder, parts)
 
 

@@ -63,6 +63,20 @@ def gather(field: Any, column: Any, row: Any) -> Any:
     return field.data[np.int32(row) * field.row + np.int32(column)]
 
 
+def gather_two(field: Any, column: Any, row: Any) -> Any:
+    first = np.int32(row) * field.row + np.int32(column)
+    return field.data[first], field.data[first + 1]
+
+
+def _byte(bits: Any, shift: int) -> Any:
+    return np.float32(np.int32((bits >> shift) & 255))
+
+
+def gather_bytes(field: Any, column: Any, row: Any) -> Any:
+    bits = np.int64(libdevice.float_as_int(gather(field, column, row)))
+    return _byte(bits, 0), _byte(bits, 8), _byte(bits, 16), _byte(bits, 24)
+
+
 def gather_four(field: Any, column: Any, row: Any) -> Any:
     first = np.int32(row) * field.row + np.int32(column)
     return field.data[first], field.data[first + 1], field.data[first + 2], field.data[first + 3]

@@ -45,7 +45,8 @@ def touches(kernel, stage):
     supplied |= dict.fromkeys(
         ("gather", "scatter", "where", "varying", "sqrt", "floor", "inverse_cube_root"), lambda *_: one
     )
-    supplied |= {"gather_four": lambda *_: (one,) * 4, "quad_here": lambda field: (at(field, 0, 0),) * 4}
+    supplied |= dict.fromkeys(("gather_four", "gather_bytes"), lambda *_: (one,) * 4)
+    supplied |= {"gather_two": lambda *_: (one, one), "quad_here": lambda field: (at(field, 0, 0),) * 4}
     supplied |= {"at": at, "here": lambda field: at(field, 0, 0), "moved": _shifted, "anywhere": lambda _: True}
 
     @cache

@@ -5,15 +5,18 @@ from hypothesis import strategies as st
 from profile_shapes import crosses_itself, tube_in
 from swashline.kernels.compute.interpreter import on_arrays
 from swashline.kernels.curl.bending import LANDS_AT, Front, Style, bent
+from swashline.kernels.waves.cascades import TILE_ZERO
 from swashline.sim.waves.profiles import profile_table
 from swashline.sim.waves.tile import tile_table
+
+FLAT_TILE = np.full((*tile_table().shape, 4), TILE_ZERO, np.uint8).view(np.float32)[..., 0]
 
 
 def profile(age, psi, curl=1.0, roundness=1.0, weight=1.0):
     ahead = np.linspace(-4, 4, 400)
     front, plain = Front(ahead, age, weight, 1.0, 0.0, psi, 1.0, 0.0, 1.0), 0.5 - 0.5 * np.tanh(ahead / 0.6)
     found = on_arrays(bent)(
-        profile_table(), 0 * tile_table(), front, Style(curl, roundness, 1.0, 9.81), ahead, 0 * ahead, plain, 0.0
+        profile_table(), FLAT_TILE, front, Style(curl, roundness, 1.0, 9.81), ahead, 0 * ahead, plain, 0.0
     )
     return ahead + found.shift_x, found.level
 
