@@ -14,6 +14,7 @@ from ..nodes.drops import spray_material
 from ..nodes.modifier import set_numbers
 from ..nodes.shore_material import shore_material
 from ..nodes.spray import build_spray
+from ..nodes.stamps import build_if_changed
 from ..nodes.wet_ground import add_wet_ground
 from ..nodes.white_water import build_white_water, cycle_numbers
 from ..settings.properties import EFFECTS, is_water
@@ -113,7 +114,8 @@ def sync_spray(water: Any, drops: int, fps: float) -> None:
         settings.spray_object = new_effect(water, "Spray", spray_material())
     spray = settings.spray_object
     meshes.build_drops(spray.data, drop_rows(drops) * ROW)
-    build_spray(modifier_tree(spray), material_of(spray), sequence_of(water), drop_rows(drops), fps)
+    group, source = modifier_tree(spray), (material_of(spray), sequence_of(water), drop_rows(drops), fps)
+    build_if_changed(group, lambda: build_spray(group, *source), source)
 
 
 def sync_white_water(water: Any, loop: float) -> None:

@@ -8,7 +8,7 @@ from ...sim.bodies.keels import is_boat
 from ...sim.scene.setup import Setup
 from ..nodes.builder import Tree
 from ..nodes.hulls import build_hulls
-from ..nodes.stamps import BUILT_FROM, this_build
+from ..nodes.stamps import build_if_changed
 from ..reading.cast import families, floats_of
 from ..settings.properties import EFFECTS, linked, why_read_only
 from .water_object import MODIFIER
@@ -66,9 +66,7 @@ def sync_hulls(water: Any) -> None:
     modifier = water.modifiers.get(HULLS)
     group = (modifier and modifier.node_group) or Tree.group(HULLS, "GeometryNodeTree").tree
     names = [sorted(part.name_full for part in parts) for parts in boats], getattr(settings.keep_dry, "name_full", "")
-    if group.get(BUILT_FROM) != (source := repr((names, this_build()))):
-        build_hulls(group, boats, settings.keep_dry)
-        group[BUILT_FROM] = source
+    build_if_changed(group, lambda: build_hulls(group, boats, settings.keep_dry), names)
     for item in owners:
         if HULLS not in item.modifiers:
             item.modifiers.new(HULLS, "NODES")

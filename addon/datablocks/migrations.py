@@ -50,8 +50,8 @@ def _upgrade_playback(water: Any, forced: Collection[Any]) -> None:
             upgrade_from_data(found.group, found.rebuild, forced)
     if node := named_node(modifier_tree(water), PLAYBACK):
         upgrade_from_data(node.node_tree, lambda: set_playback(water, sequence), forced)
-    for group, build in layer_groups(water):
-        upgrade_from_data(group, build, forced)
+    for found in layer_groups(water):
+        upgrade_from_data(found.group, found.rebuild, forced)
     if tree := settings.falls_object and modifier_tree(settings.falls_object):
         loop = named_node(tree, "Loop")
         upgrade_from_data(

@@ -1,6 +1,5 @@
 """Keeps a water's mesh, nodes and children in step with its setup and settings."""
 
-import hashlib
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,7 +19,7 @@ from ..nodes.modifier import ADDED_WAVES, CAMERA_MESH, CURL, DETAILS, FOLLOWING,
 from ..nodes.playback import BakedSequence, build_playback
 from ..nodes.sea_state import NodeSea
 from ..nodes.spray import build_spray
-from ..nodes.stamps import BUILT_FROM, this_build
+from ..nodes.stamps import build_if_changed
 from ..nodes.wakes import build_wakes
 from ..nodes.white_water import CURL_SPRAY, HURRIED
 from ..reading.read_scene import SceneReading
@@ -41,8 +40,19 @@ def set_playback(water: Any, sequence: BakedSequence | None) -> None:
         build_playback(node.node_tree, sequence)
 
 
-def layer_groups(water: Any, playing: bool = True) -> list[tuple[Any, Callable[[], None]]]:
-    """The groups that read the images of `layer_images`, each with what builds it."""
+class DataGroup(NamedTuple):
+    """A node group that is built from a water's own data."""
+
+    group: Any
+    rebuild: Callable[[], None]
+    source: Any  # all that it is built from
+
+    def refresh(self) -> None:
+        build_if_changed(*self)
+
+
+def layer_groups(water: Any, playing: bool = True) -> list[DataGroup]:
+    """The groups that read the images of `layer_images`."""
     sequence, skin = sequence_of(water), water.swashline.white_water_object
     details, fronts = (layer_images.details_of(water), layer_images.fronts_of(water)) if playing else (None, None)
     builders: Any = (
@@ -52,37 +62,23 @@ def layer_groups(water: Any, playing: bool = True) -> list[tuple[Any, Callable[[
         (named_node(skin and modifier_tree(skin), CURL_SPRAY), build_curl_spray, fronts),
     )
     return [
-        (node.node_tree, partial(build, node.node_tree, images, sequence)) for node, build, images in builders if node
+        DataGroup(node.node_tree, partial(build, node.node_tree, images, sequence), (images, sequence))
+        for node, build, images in builders
+        if node
     ]
 
 
 def stop_playback(water: Any) -> None:
     """So that no node reports the frames of a freed bake as missing."""
     set_playback(water, None)
-    for _, build in layer_groups(water, playing=False):
-        build()
+    for group in layer_groups(water, playing=False):
+        group.rebuild()
     build_fall_nodes(water, 0.0, playing=False)
     if spray := water.swashline.spray_object:
         build_spray(modifier_tree(spray), material_of(spray), None, 0, 0)
 
 
-class SeaGroup(NamedTuple):
-    group: Any
-    build: Callable[[Any], None]
-    source: Any  # all that it is built from
-
-    def rebuild(self) -> None:
-        self.build(self.group)
-
-    def refresh(self) -> None:
-        """Most edits leave it as it is, and building takes a while."""
-        digest = hashlib.sha256(repr((self.source, this_build())).encode()).hexdigest()[:16]
-        if self.group.get(BUILT_FROM) != digest:
-            self.rebuild()
-            self.group[BUILT_FROM] = digest
-
-
-def sea_groups(water: Any, setup: Setup, ocean: Ocean, has_sea: bool) -> list[SeaGroup]:
+def sea_groups(water: Any, setup: Setup, ocean: Ocean, has_sea: bool) -> list[DataGroup]:
     """The groups that are built from a water's sea and grid."""
     sea, tree, material = NodeSea(setup, ocean, Cascades(ocean)), modifier_tree(water), material_of(water)
     plan, live = plan_for(setup, has_sea), not water.swashline.bake.frames
@@ -100,7 +96,7 @@ def sea_groups(water: Any, setup: Setup, ocean: Ocean, has_sea: bool) -> list[Se
         ),
         (named_node(tree, ADDED_WAVES), partial(build_added_waves, sea=sea), (sea.source, plan.layout.mesh_shape)),
     )
-    return [SeaGroup(node.node_tree, build, source) for node, build, source in nodes if node]
+    return [DataGroup(node.node_tree, partial(build, node.node_tree), source) for node, build, source in nodes if node]
 
 
 def _scale_shores(water: Any) -> None:
@@ -122,8 +118,8 @@ def _rebuild(water: Any, reading: SceneReading, ocean: Ocean) -> None:
     children.sync_spray(water, setup.particles, setup.fps)
     children.sync_white_water(water, ocean.sea.loop)
     sync_falls(water, ocean.sea.loop)
-    for _, build in layer_groups(water):
-        build()
+    for group in layer_groups(water):
+        group.refresh()
     wet_ground.refresh(water, setup.seabed.layout)
     add_helpers(water)
     choose_hulls(water, setup)

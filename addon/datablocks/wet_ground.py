@@ -8,6 +8,7 @@ import numpy as np
 
 from ...sim.surface.frame import Frame
 from ...sim.terrain.mesh_layout import MeshLayout
+from ..nodes.stamps import build_if_changed
 from ..nodes.wet_ground import (
     WETNESS,
     Wetness,
@@ -53,7 +54,7 @@ def refresh(water: Any, layout: MeshLayout) -> None:
     if not (sequence or settings.wet_image):
         settings.wet_image = live_image("Swashline Wetness", layout.mesh_shape)
     source = Wetness(water, layout, settings.scale, sequence, settings.wet_image, details_of(water))
-    build_wet_ground(settings.wet_group, source)
+    build_if_changed(settings.wet_group, lambda: build_wet_ground(settings.wet_group, source), (source, layout.rings))
 
 
 def add(water: Any, materials: list[Any]) -> None:

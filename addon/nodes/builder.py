@@ -67,6 +67,7 @@ class Tree:
     def _open(self, tree: Any) -> None:
         self.tree = tree
         tree.nodes.clear()
+        tree.pop(stamps.BUILT_FROM, None)
         self._borrowed: dict[str, Wire] = {}  # the outer wires that a part uses, by the names of its inputs
         self._sections: dict[Any, list[Any]] = {None: []}
         self._frame: Any = None

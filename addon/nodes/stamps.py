@@ -2,9 +2,12 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import bpy
 
 from ... import __version__
 from ...sim.bake.frame_format import DETAIL_PANELS, DROP_LAYERS, SURFACE_LAYERS
@@ -85,6 +88,22 @@ def digest_of(tree: Any) -> str:
 
 def stamp(tree: Any) -> None:
     tree[KEY] = Stamp(recipe_of(tree), digest_of(tree), this_build())._asdict()
+
+
+def _described(source: Any) -> Any:
+    if isinstance(source, dict):
+        return _described([*source.items()])
+    if isinstance(source, tuple | list):
+        return [_described(part) for part in source]
+    return (source.name_full, source.session_uid) if isinstance(source, bpy.types.ID) else source
+
+
+def build_if_changed(group: Any, build: Callable[[], object], source: Any) -> None:
+    """Most edits leave a group as it is, and building takes a while. `source` is all that it is built from."""
+    found = hashlib.sha256(repr((_described(source), this_build())).encode()).hexdigest()[:16]
+    if group.get(BUILT_FROM) != found:
+        build()
+        group[BUILT_FROM] = found
 
 
 def is_ours(tree: Any) -> bool:

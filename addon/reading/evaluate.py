@@ -5,8 +5,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from ...sim.core.arrays import Array
 from ...sim.core.errors import InputError
-from ...sim.terrain.geometry import Piece
+from ...sim.terrain.geometry import Geometry, Piece
+from ...sim.terrain.ground import SampledTerrain
+from ...sim.terrain.mesh_layout import MeshLayout
 from .animation import may_move
 from .bodies import Rigid, evaluate_bodies
 from .cast import Cast
@@ -31,6 +34,7 @@ class Evaluations:
     def __init__(self) -> None:
         self._results: dict[str, Any] = {}
         self.sources: dict[str, set[int]] = {}  # the `session_uid` of all that each group was made from
+        self._sampled: tuple[Any, SampledTerrain | None] = None, None
 
     def forget(self, group: str) -> None:
         self._results.pop(group, None)
@@ -62,6 +66,14 @@ class Evaluations:
             return Terrain([piece for pieces in found.values() for piece in pieces], still, list(moving.values()))
 
         return self._kept(TERRAIN, scene, terrain, frames, read) if terrain else Terrain([], [], [])
+
+    def sampled(self, pieces: list[Piece], to_water: Array, layout: MeshLayout) -> SampledTerrain:
+        """The terrain's `pieces` in the water's space. Any thread may call this."""
+        key, (last_key, found) = (pieces, to_water.tolist(), layout), self._sampled
+        if not found or key != last_key:
+            found = SampledTerrain(Geometry([piece.moved(to_water) for piece in pieces]), layout)
+            self._sampled = key, found
+        return found
 
     def bodies(self, scene: Any, cast: Cast, frames: range) -> list[Rigid]:
         for item, role in cast.roles.items():

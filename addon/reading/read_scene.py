@@ -20,7 +20,6 @@ from ...sim.scene.wake import SPLASHES
 from ...sim.scene.wake_layout import lay_out_wakes
 from ...sim.terrain.footprint import heights_over
 from ...sim.terrain.geometry import Geometry
-from ...sim.terrain.ground import ground_under
 from ...sim.terrain.mesh_layout import MeshLayout
 from ...sim.terrain.shoreface import Beach
 from ...sim.terrain.surroundings import Surroundings
@@ -139,11 +138,12 @@ def gather_scene(water: Any, scene: Any, kept: Evaluations | None = None) -> Cal
     )
 
     def finish() -> SceneReading:
-        ground, bodies = Geometry([piece.moved(to_water) for piece in pieces]), [make() for make in makers]
+        sampled, bodies = kept.sampled(pieces, to_water, layout), [make() for make in makers]
+        ground = sampled.terrain
         calms = [(body, factor) for body, factor in zip(bodies, calming, strict=True) if body.role == "CALM"]
         # A calm sea that lies under all the ground is none.
         has_sea = with_sea and bool(sea.size or not pieces or ground.bounds[0][2] < controls["tide"].max())
-        seabed, surroundings, as_modelled = ground_under(ground, layout, sea.size or scale, has_sea, beach)
+        seabed, surroundings, as_modelled = sampled.ground(sea.size or scale, has_sea, beach)
         if sliding := [moving_part(make()) for make in slides]:
             seabed = lowest_seabed(seabed, Geometry([piece.moved(to_water) for piece in still]), sliding)
         if not with_sea:

@@ -71,12 +71,15 @@ def _hand_over(coarse: Level, fine: Level) -> None:
     fine.blocks.measure()
 
 
-def warm_up(level: Level, seconds: float, extra: Sequence[Part] = ()) -> None:
-    """For water that is still at rest. The `extra` parts take no part in the coarse stretch."""
+def warm_up(level: Level, seconds: float, extra: Sequence[Part] = (), to_follow: float = 0.0) -> None:
+    """For water that is still at rest. The `extra` parts take no part in the coarse stretch.
+
+    `to_follow` is the seconds that the level will run after this, before it is first seen.
+    """
     if not _suits(level, seconds):
         level.catch_up(seconds, fill=True, extra=extra)
         return
-    coarse, last = _coarser(level), _fine_seconds(level)
+    coarse, last = _coarser(level), max(_fine_seconds(level) - to_follow, 0.0)
     coarse.clock = level.clock - last * level.ocean.clock_rate(level.controls)
     warm_up(coarse, seconds - last)
     for source, target in zip([coarse, *coarse.levels], level.levels, strict=False):

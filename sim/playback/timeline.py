@@ -97,7 +97,7 @@ class Timeline(Part):
             seconds = self.ocean.period / LEAD_IN_RATE
             early = min(int(self.setup.warm_up / seconds), max((part.lead_in for part in self.parts), default=0))
             level.clock = -early * seconds
-            warm_up(level, self.setup.warm_up - early * seconds, self.parts)
+            warm_up(level, self.setup.warm_up - early * seconds, self.parts, early * seconds)
             for index in range(-early, 0):
                 self._advance(FrameStep(index, seconds, replace(level.controls, time_scale=1.0)))
             level.time, level.clock, level.after_tick = 0.0, 0.0, None

@@ -1,5 +1,6 @@
 """Turns an artist's triangles into a seabed that reaches the horizon."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -54,33 +55,43 @@ def survey_over(terrain: Geometry, y: Array, x: Array) -> Survey:
     return Survey(y, x, top if outside.all() else filled(top), bottom, outside)
 
 
-def _survey(terrain: Geometry, layout: MeshLayout) -> Survey:
-    low, high = terrain.bounds
-    spacing = layout.cell * -(-max(layout.shape) // SURVEY_NODES)
-    y, x = (_survey_axis(axis, spacing, low[n], high[n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
-    return survey_over(terrain, y, x)
-
-
 def _fine_part(axis: Array, cell: float) -> slice:
     fine = np.flatnonzero(spacing_of(axis, cell) < WALL_SPACING * cell)
     return slice(fine[0], fine[-1] + 1)
 
 
-def ground_under(
-    terrain: Geometry, layout: MeshLayout, wave_height: float, sea: bool = True, beach: Beach = USUAL_BEACH
-) -> Ground:
-    """Holes are bridged, and walls thinner than a cell are kept."""
-    terrain = terrain.thinned(layout.cell)
-    sampled, bottom = terrain.heights_over(layout.y, layout.x)
-    missing, top = np.isinf(sampled), sampled.copy()
-    if missing.all():
-        return Ground(Seabed(layout, np.full(top.shape, -40 * wave_height, np.float32)), None, ~missing)
-    beyond, surroundings = connected(missing, border(top.shape)), None
-    if beyond.any() and layout.open_sides:
-        survey = _survey(terrain, layout)
-        if survey.outside.any() and not survey.outside.all():
-            surroundings = surround(survey, wave_height, sea, beach)
-            top[beyond] = resample(surroundings.heights, (survey.y, survey.x), (layout.y, layout.x))[beyond]
-    heights, (rows, columns) = filled(top), (_fine_part(axis, layout.cell) for axis in (layout.y, layout.x))
-    terrain.keep_walls(layout.y[rows], layout.x[columns], heights[rows, columns], bottom[rows, columns])
-    return Ground(Seabed(layout, heights.astype(np.float32)), surroundings, heights == sampled)
+class SampledTerrain:
+    """A terrain under one layout. It keeps what it has worked out, since most edits change neither."""
+
+    def __init__(self, terrain: Geometry, layout: MeshLayout) -> None:
+        self.terrain, self.layout, self._thinned = terrain, layout, terrain.thinned(layout.cell)
+        self._heights = self._thinned.heights_over(layout.y, layout.x)
+        self._grounds: dict[tuple[float, bool, Beach], Ground] = {}
+
+    @cached_property
+    def _survey(self) -> Survey:
+        layout, (low, high) = self.layout, self._thinned.bounds
+        spacing = layout.cell * -(-max(layout.shape) // SURVEY_NODES)
+        y, x = (_survey_axis(axis, spacing, low[n], high[n]) for axis, n in ((layout.y, 1), (layout.x, 0)))
+        return survey_over(self._thinned, y, x)
+
+    def _make_ground(self, wave_height: float, sea: bool, beach: Beach) -> Ground:
+        layout, sampled, (top, bottom) = self.layout, self._heights[0], map(np.copy, self._heights)
+        if (missing := np.isinf(sampled)).all():
+            return Ground(Seabed(layout, np.full(top.shape, -40 * wave_height, np.float32)), None, ~missing)
+        beyond, surroundings = connected(missing, border(top.shape)), None
+        if beyond.any() and layout.open_sides:
+            survey = self._survey
+            if survey.outside.any() and not survey.outside.all():
+                surroundings = surround(survey, wave_height, sea, beach)
+                top[beyond] = resample(surroundings.heights, (survey.y, survey.x), (layout.y, layout.x))[beyond]
+        heights, (rows, columns) = filled(top), (_fine_part(axis, layout.cell) for axis in (layout.y, layout.x))
+        self._thinned.keep_walls(layout.y[rows], layout.x[columns], heights[rows, columns], bottom[rows, columns])
+        return Ground(Seabed(layout, heights.astype(np.float32)), surroundings, heights == sampled)
+
+    def ground(self, wave_height: float, sea: bool = True, beach: Beach = USUAL_BEACH) -> Ground:
+        """Holes are bridged, and walls thinner than a cell are kept."""
+        key = wave_height, sea, beach
+        found = self._grounds.get(key) or self._make_ground(*key)
+        self._grounds = {key: found}
+        return found

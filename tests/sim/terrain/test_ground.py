@@ -12,7 +12,7 @@ from swashline.sim.core.sides import SIDES
 from swashline.sim.playback.timeline import Timeline
 from swashline.sim.scene.setup import Setup
 from swashline.sim.terrain.geometry import Geometry
-from swashline.sim.terrain.ground import ground_under
+from swashline.sim.terrain.ground import SampledTerrain
 from swashline.sim.terrain.hollows import hollows
 from swashline.sim.terrain.mesh_layout import MeshLayout
 from swashline.sim.terrain.shoreface import Beach
@@ -22,6 +22,10 @@ from benchmarks.bodies import box
 LAYOUT = MeshLayout((80, 80), 2.0)
 X, Y = np.meshgrid(LAYOUT.x, LAYOUT.y)
 FAR = np.hypot(X, Y) > 400
+
+
+def ground_under(terrain, layout, *more, **options):
+    return SampledTerrain(terrain, layout).ground(*more, **options)
 
 
 def turned(points, degrees):
