@@ -16,7 +16,7 @@ from swashline.kernels.compute.cuda import ptx
 ROOT = Path(__file__).resolve().parents[1]
 SHIPPED = ("__init__.py", "cli.py", "LICENSE", "addon", "kernels", "sim")
 PYTHONS = ("3.11", "3.13")  # Blender 4.5's and 5.2's; each takes its own wheels
-WHEELS = ("numba==0.68.1", "llvmlite==0.50.0", "psutil==7.*")  # Blender brings NumPy and OpenImageIO
+WHEELS = ("numba==0.68.1", "llvmlite==0.50.0", "psutil==7.*", "isal==1.*")  # Blender brings NumPy and OpenImageIO
 TIFF_WHEELS = ("tifffile==2025.10.16", "imagecodecs==2025.11.11")  # these serve both Pythons, and Blender 4.5's NumPy 1
 GPU_WHEELS = ("cuda-bindings==12.9.11", "cuda-pathfinder==1.*")
 PLATFORMS = {

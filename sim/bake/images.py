@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from ...kernels.compute.device import Floats, LibraryError
 from ...kernels.compute.files import replacing
 from ..core.errors import InputError
 from ..core.versions import FRAMES
+from .exr import encoded
 from .frame_format import clock_pixel, mark
 
 VERSION_KEY = "swashline:version"
@@ -25,20 +25,15 @@ def image_library() -> Any:
 
 def write_image(path: Path, stored: NDArray[Any], stamp: int, index: int, clock: float) -> None:
     """The mark fills the bottom row, which is last in the file and so the first to be cut off."""
-    oiio = image_library()
-    whole, stored = stored.dtype == np.float32, np.ascontiguousarray(stored)
     stored[-1] = mark(stamp, index)
     stored[-1, 1:] = clock_pixel(clock)
-    spec = oiio.ImageSpec(stored.shape[1], stored.shape[0], 4, "float" if whole else "half")
-    spec.attribute("compression", "zip" if whole else "pxr24")  # the quickest to play, and lossless for half floats
-    spec.attribute("DateTime", "2000:01:01 00:00:00")  # equal frames make equal files
-    spec.attribute(VERSION_KEY, FRAMES.version)
     with replacing(path) as draft:
-        output = oiio.ImageOutput.create("exr")
-        if not (output.open(str(draft), spec) and output.write_image(stored) and output.close()):
-            raise OSError(f"Cannot write {path}: {output.geterror()}. Free some disk space, or choose another folder.")
-        if problem(draft, stamp, index):  # the library does not report a failed last write
-            raise OSError(f"{path} was cut short. Free some disk space, and bake again to resume.")
+        try:
+            draft.write_bytes(encoded(stored, {VERSION_KEY: FRAMES.version}))
+        except OSError as error:
+            raise OSError(
+                f"Cannot write {path}: {error.strerror}. Free some disk space, and bake again to resume."
+            ) from error
 
 
 def _read(path: Path, last_row_only: bool = False) -> Floats | None:
