@@ -8,16 +8,19 @@ import sys
 from swashline.sim.core.devices import open_device
 
 from ..data import MissingDataError
-from . import blender, frames, maps, solver
+from . import blender, frames, levels, maps, solver
 
 NEEDS = {
     solver.cpu_step: (),
     solver.threads: (),
     solver.growth: (),
+    levels.cpu_levels: (),
+    levels.cpu_fine_levels: (),
     frames.cpu_bake: (),
     frames.floats: (),
     frames.anuga_peer: ("anuga",),
     blender.in_blender: ("bpy",),
+    blender.demo: ("bpy",),
     blender.following: ("bpy",),
     blender.curling: ("bpy",),
     blender.sailing: ("bpy",),
@@ -25,10 +28,12 @@ NEEDS = {
     blender.scatter: ("bpy",),
     maps.large_map: ("bpy", "rasterio"),
     solver.gpu_step: ("a GPU", "torch"),
+    levels.gpu_levels: ("a GPU",),
     frames.gpu_frame: ("a GPU",),
     frames.gpu_bake: ("a GPU",),
     frames.gpu_spray: ("a GPU",),
     frames.gpu_memory: ("a GPU",),
+    frames.gpu_long_coast: ("a GPU",),
 }
 
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unittest import mock
 
@@ -118,6 +118,31 @@ def in_blender():
             for measure, target, ours in _three_ways(*_water_with(vertices, name)):
                 label = f"{measure} in Blender, {round(vertices**0.5)}² vertices, {name}"
                 row(label, ms(ours), f"Ocean {ms(theirs)}", theirs / ours, target)
+    bpy.ops.wm.read_homefile()
+    swashline.unregister()
+
+
+def demo():
+    """With every default: a live frame, and a changed setting to the next moving frame."""
+    import bpy
+    import swashline
+
+    swashline.register()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.swashline.add_demo()
+    settings, scene, rates = bpy.context.object.swashline, bpy.context.scene, {}
+    settings.device = "CPU"
+    for settings.coarsen in (False, True):
+        rates[settings.coarsen] = 1 / _frame_seconds(scene, 25)
+    row("The demo, live", f"{rates[True]:.1f} frames/s", f"One grid: {rates[False]:.1f}", target="24 frames/s")
+
+    def change(name):
+        scene.frame_set(1)
+        setattr(settings, name, 1.02 * getattr(settings, name))
+        scene.frame_set(2)
+
+    for name in ("friction", "wave_period", "wave_height"):
+        row(f"A changed {name} to the next moving frame", ms(median_seconds(partial(change, name), 3, 0)), target="1 s")
     bpy.ops.wm.read_homefile()
     swashline.unregister()
 

@@ -3,6 +3,7 @@
 import itertools
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,10 @@ from swashline.sim.core.devices import open_device
 from swashline.sim.playback.player import Player
 from swashline.sim.playback.timeline import Timeline
 from swashline.sim.scene.cove import cove_setup
+from swashline.sim.scene.setup import Setup
 from swashline.sim.surface.scene_part import FrameStep
+from swashline.sim.terrain.mesh_layout import MeshLayout
+from swashline.sim.terrain.seabed import continued
 
 from ..bodies import box, sailing
 from ..data import coast
@@ -41,17 +45,17 @@ def _baked(setup, frames, device):
 
 
 def gpu_bake():
-    for scene, setup in setups(1024, warm_up=30.0):
+    for scene, setup in setups(1024, warm_up=30.0, drops=300_000):
         rate, size = _baked(setup, 240, "cuda")
         row(
             f"GPU bake to disk, 1024², {scene}",
             f"{rate:.0f} frames/s, {size:.1f} B a vertex",
-            target="60 frames/s, 8 B",
+            target="100 frames/s, 8 B",
         )
 
 
 def cpu_bake():
-    rate, size = _baked(cove_setup(), 48, "cpu")
+    rate, size = _baked(replace(cove_setup(), drops=40_000), 48, "cpu")
     row("CPU bake to disk, demo cove", f"{rate:.0f} frames/s, {size:.1f} B a vertex", target="8 B")
 
 
@@ -67,6 +71,23 @@ def gpu_memory():
         row(f"GPU memory, {side}², basin", figures, target="200 B")
         del timeline
     row("GPU bake, 8192², basin", f"{_baked(setup, 2, 'cuda')[1]:.1f} B a vertex", target="runs")
+
+
+def long_coast():
+    """5 km by 1 km in 0.5 m cells, with the shore 200 m from one side."""
+    bed = np.tile(np.interp(np.arange(2000), [0, 1600, 1999], [-14, 0, 4]), (10_000, 1))
+    bed += 0.5 * np.sin(np.arange(10_000) / 150)[:, None]
+    return Setup(continued(bed, MeshLayout(bed.shape, 0.5)), SeaState(1.3, 8.7, 0.2), warm_up=0.2, drops=300_000)
+
+
+def gpu_long_coast():
+    device, setup = open_device("cuda"), long_coast()
+    before = device.free_memory()
+    timeline = Timeline(setup, device)
+    timeline.snapshot(1)
+    used = before - device.free_memory()
+    del timeline
+    row("GPU bake, 5 km of coast", f"{used / 1e9:.1f} GB, {_baked(setup, 4, 'cuda')[0]:.1f} frames/s", target="8 GB")
 
 
 def gpu_spray():

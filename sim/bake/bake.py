@@ -149,10 +149,10 @@ class Baker:
         buffers = self._spare.pop() if self._spare else self._packer.new_buffers()
         images = self._packer.pack(snapshot if number == index else self._blended(index, snapshot), buffers)
         if self._in_order and self.cache.has_any(index, prefix):
-            self._require_same(number, images)
+            self._require_same(number, images())
 
         def write() -> ImageBuffers:
-            self._unconfirmed += self.cache.write(index, images, self.job.setup.clock_at(index), prefix)
+            self._unconfirmed += self.cache.write(index, images(), self.job.setup.clock_at(index), prefix)
             return buffers
 
         self._writing.append(pool.submit(write))

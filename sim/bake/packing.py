@@ -1,6 +1,7 @@
 """Rounds a snapshot into the images of a bake, on the device that drew it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...kernels.surface.packing import ChannelRow, PackingParams, pack_layer
 from ..playback.snapshot import Snapshot
 from ..surface.frame import ATTRIBUTES, Frame
 from ..surface.surface import Surface
+from ..whitewater.spray import Drops
 from .atlas import fronts_to_image, to_atlas
 from .frame_format import DETAIL_LAYERS, DROP_LAYERS, FALLS, FRONTS, SURFACE_LAYERS, WAKES, Channel, Layer, among
 from .sheet_image import sheet_to_image
@@ -83,8 +85,8 @@ class Packer:
             image[-2::-1, :, number] = np.floor(values.astype(float) / step + 0.5) * step
         return image
 
-    def pack(self, snapshot: Snapshot, buffers: ImageBuffers) -> Images:
-        """Its frame is the one that the surface holds. The images are valid until `buffers` is used again."""
+    def pack(self, snapshot: Snapshot, buffers: ImageBuffers) -> Callable[[], Images]:
+        """Its frame is the one that the surface holds. Any thread may finish it, until `buffers` is used again."""
         self._inexact.set(np.zeros(len(self.layers)))
         self.surface.grid.run(buffers, lambda: self._launches(buffers))
         frame, drops, _, details, fronts, falls, wakes = snapshot
@@ -92,12 +94,21 @@ class Packer:
         for (name, layer), buffer, inexact in zip(self.layers.items(), buffers, self._inexact.get(), strict=True):
             # A storm or a mountain lake needs whole floats.
             images[name] = self._on_host(layer, frame) if inexact else buffer.peek().view(np.float16)
-        for name, layer in self.drop_layers.items():
-            images[name] = self._on_host(layer, drops).astype(np.float32 if layer.whole_floats else np.float16)
-        if fronts and self._with_fronts:
-            images[FRONTS] = fronts_to_image(fronts, self.layout.cell)[::-1].astype(np.float16)
         if falls and self._with_falls:
             images[FALLS] = sheet_to_image(falls, self.layout.cell)[::-1]
         if wakes:
             images[WAKES] = wakes_to_image(wakes)[::-1].astype(np.float16)
-        return images | {name: to_atlas(shown)[::-1] for name, shown in zip(DETAIL_LAYERS, details, strict=False)}
+        images |= {name: to_atlas(shown)[::-1] for name, shown in zip(DETAIL_LAYERS, details, strict=False)}
+
+        kept = drops and Drops(*map(np.copy, drops))  # the fronts are a copy already
+
+        @cache
+        def finish() -> Images:
+            """Rounding these takes longer than a GPU takes for a frame."""
+            for name, layer in self.drop_layers.items():
+                images[name] = self._on_host(layer, kept).astype(np.float32 if layer.whole_floats else np.float16)
+            if fronts and self._with_fronts:
+                images[FRONTS] = fronts_to_image(fronts, self.layout.cell)[::-1].astype(np.float16)
+            return images
+
+        return finish

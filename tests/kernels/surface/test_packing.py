@@ -19,7 +19,7 @@ def test_every_channel_comes_back_within_half_its_step(tmp_path, device, shape):
     values["position"] += np.dstack(np.broadcast_arrays(*layout.rest, np.float32(0)))
     surface.hold(frame := Frame(**values))
     packer, cache = Packer(surface, tuple(SURFACE_LAYERS)), Job(tmp_path, setup, 1).cache
-    cache.write(0, packer.pack(Snapshot(frame), packer.new_buffers()), 0.0)
+    cache.write(0, packer.pack(Snapshot(frame), packer.new_buffers())(), 0.0)
     errors = Frame(*(np.atleast_3d(abs(ours - theirs)) for ours, theirs in zip(frame, cache.read(0), strict=True)))
     for layer in SURFACE_LAYERS.values():
         for channel in layer.channels + layer.tiles:
