@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...sim.core.regions import grown
+from ...sim.core.regions import grown, nearest
 from ...sim.terrain.surroundings import Surroundings
 from ...sim.whitewater.spray import ROW, drop_rows
 from ..nodes.builder import Tree
@@ -22,6 +22,7 @@ from . import meshes
 from .water_object import MODIFIER, look_of, material_of, modifier_tree, no_shadow_in_eevee, sequence_of
 
 EFFECT = "swashline_effect"
+LONGEST_INLET = 40.0  # metres, at full scale
 
 
 def _child(water: Any, name: str, material: Any) -> Any:
@@ -99,10 +100,13 @@ def sync_seabed(water: Any, surroundings: Surroundings | None) -> None:
 def shape_seabed(mesh: Any, surroundings: Surroundings, scale: float) -> None:
     y, x, heights, missing = surroundings
     near = grown(missing)  # a notch in the terrain's edge can lie between its points
-    kept = near[1:, 1:] | near[1:, :-1] | near[:-1, 1:] | near[:-1, :-1]
+    # So can a whole inlet, so a floor at sea level goes on under the shore.
+    floor = (heights >= 0) & ~near & (nearest(missing & (heights < 0), y, x)[1] < LONGEST_INLET * scale)
+    used = near | floor
+    kept = used[1:, 1:] | used[1:, :-1] | used[:-1, 1:] | used[:-1, :-1]
     # It dives under the terrain where the two overlap.
     sunk = np.where(near, 0.03 * scale * ~missing, 0.3 * np.minimum.outer(np.gradient(y), np.gradient(x)))
-    meshes.build_grid(mesh, meshes.grid_points(y, x, heights - sunk), kept)
+    meshes.build_grid(mesh, meshes.grid_points(y, x, np.where(floor, -0.03 * scale, heights - sunk)), kept)
 
 
 def sync_spray(water: Any, drops: int, fps: float) -> None:

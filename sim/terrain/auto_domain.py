@@ -13,7 +13,7 @@ from .shoreface import USUAL_BEACH
 from .surroundings import Survey, surround
 from .waterline import FLAT, flat_sea, stops_at_zero
 
-CELLS = 180_000  # plays at a useful rate on a laptop's CPU
+CELLS = 240_000  # plays at a useful rate on a laptop's CPU
 SURVEY = 200
 SURF_DEPTH, SHELF = 2.5, 35  # in wave heights: where waves may break, and the room for them beyond that
 SHOREFACE = 1.4 * USUAL_BEACH.width  # and the room off a shore that has no seabed

@@ -100,3 +100,15 @@ def test_the_seabed_meets_a_ragged_shore_with_no_gap():
     under = [seabed.ray_cast(np.add(place, (0, 0, 9)) - water.location, (0, 0, -1))[0] for place in rim]
     assert len(under) > 30
     assert np.quantile([hit.z for hit in under], 0.05) > -0.035
+
+
+def test_inlets_narrower_than_a_cell_have_a_floor():
+    y, x = np.linspace(-30, 30, 241), np.linspace(-40, 40, 321)
+    heights = np.tile(np.maximum(x, 0) / 10, (len(y), 1))
+    for row in range(40, 200, 17):
+        heights[row : row + 2, x < 15] = 0
+    water = add_water(terrain := grid_object(y, x, heights))
+    inlets = [place for place in attribute(terrain) if place[2] == 0 and place[0] > 4]
+    seabed = BVHTree.FromObject(water.swashline.seabed, bpy.context.evaluated_depsgraph_get())
+    assert len(inlets) > 400
+    assert all(seabed.ray_cast(np.add(place, (0, 0, 9)) - water.location, (0, 0, -1))[0] for place in inlets)
