@@ -40,7 +40,7 @@ class Obstacles(ScenePart):
     @classmethod
     def create(cls, given: Ingredients) -> Self | None:
         floats = next((part for part in given.earlier if isinstance(part, FloatingBodies)), None)
-        obstacles = given.simulation and cls.on(given.simulation.level, given.setup, floats)
+        obstacles = cls.on(given.simulation.level, given.setup, floats) if given.simulation else None
         if obstacles:
             found = (OuterObstacles.on(level, given.setup, None) for level in obstacles.level.levels[1:])
             obstacles.outer = list(filter(None, found))

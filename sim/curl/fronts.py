@@ -53,3 +53,6 @@ class Fronts(ScenePart):
 
     def state(self) -> dict[str, Any]:
         return self.tracked | self.measured
+
+    def restored(self) -> None:
+        self._steepness.set(0.0)  # it may hold cells that are no longer stepped

@@ -95,18 +95,20 @@ class Level(Part):
         self.forcing.tide = controls.tide
         self.zone = RelaxationZone(grid, flow, ocean, axes, drivers)
         self._in_order: list[Part] = [self.hollows, self.solver, self.forcing, self.zone, Foam(grid, flow, ocean)]
+        self.coarser: Level | None = None
         self.overlap: Overlap | None = None
         self._kept_fine: list[Mask] = []
         if not x.is_relaxed:
             wider = ocean.over(ocean.seabed, 2 * round(self.cell / ocean.seabed.layout.cell))
-            self.overlap = Overlap(self, Level(wider, controls, device, most_levels=most_levels - 1), least_depth)
+            self.coarser = Level(wider, controls, device, most_levels=most_levels - 1)
+            self.overlap = Overlap(self, self.coarser, least_depth)
             self.overlap.follow(controls)
             self._in_order.append(self.overlap)
 
     @property
     def levels(self) -> list["Level"]:
         """This one, and the coarser ones round it."""
-        return [self, *(self.overlap.coarser.levels if self.overlap else ())]
+        return [self, *(self.coarser.levels if self.coarser else ())]
 
     def keep_fine(self, cells: Mask) -> None:
         """Never leave these cells, the domain's or the grid's, to a coarser level."""
@@ -117,8 +119,8 @@ class Level(Part):
 
     def start(self, surface: Floats | None = None, velocity: Sequence[NDArray[Any]] | None = None) -> None:
         """By default, still water on the controls' current."""
-        if self.overlap:
-            self.overlap.coarser.start(surface, velocity)
+        if self.coarser:
+            self.coarser.start(surface, velocity)
         controls, ground = self.controls, self.flow.bed.get()
         self.hollows.follow(controls.tide)
         level = np.where(self.hollows.cells, ground, np.float32(controls.tide))
@@ -220,7 +222,7 @@ class Level(Part):
     @property
     def parts(self) -> tuple[Part, ...]:
         """All that a checkpoint must hold."""
-        coarser = self.overlap.coarser.parts if self.overlap else ()
+        coarser = self.coarser.parts if self.coarser else ()
         return self, self.flow, *self._in_order, *self.zone.strips, self.blocks, *coarser
 
     def state(self) -> dict[str, Any]:

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from ...kernels.compute.binding import View
 from ...kernels.compute.device import Floats, Region
 from ...kernels.compute.fields import GridField
-from ...kernels.compute.grid import Launch
+from ...kernels.compute.grid import Grid, Launch
 from ...kernels.compute.language import BLOCK, Kernel
 from ...kernels.flow.overlap import (
     COARSER_FREE,
@@ -23,10 +23,10 @@ from ...kernels.flow.overlap import (
 from ..core.controls import Controls
 from ..core.parts import Part, Tick
 from ..core.regions import Mask, grown, nearest
-from .wet_blocks import greatest_in_blocks
-
-if TYPE_CHECKING:
-    from .level import Level
+from ..waves.ocean import Ocean
+from .flow_fields import FlowFields
+from .grid_axes import Axis
+from .wet_blocks import WetBlocks, greatest_in_blocks
 
 SURF_DEPTH = 2.5  # in wave heights: no wave breaks in deeper water
 HALF = BLOCK // 2  # the coarser cells along a finer block
@@ -46,16 +46,30 @@ def _repeated(values: Any, times: int, shape: Sequence[int]) -> Any:
     return values.repeat(times, 0).repeat(times, 1)[: shape[0], : shape[1]]
 
 
+class Tier(Protocol):
+    """What an overlap needs of a `Level`."""
+
+    grid: Grid
+    flow: FlowFields
+    blocks: WetBlocks
+    ocean: Ocean
+    controls: Controls
+    cell: float
+    axes: tuple[Axis, Axis]
+    overlap: "Overlap | None"
+
+    def keep_up(self, tick: Tick) -> None: ...
+
+
 class Overlap(Part):
     """A part of the finer level's ticks. Blocks that have once needed the finer cells keep them."""
 
-    def __init__(self, finer: "Level", coarser: "Level", least_depth: float) -> None:
+    def __init__(self, finer: Tier, coarser: Tier, least_depth: float) -> None:
         """The coarser cells are too large for the waves in water under `least_depth` deep."""
         self.grid, self.flow, self.blocks, self.cell = finer.grid, finer.flow, finer.blocks, finer.cell
         self.coarser, self._least_depth, self._controls = coarser, least_depth, finer.controls
         self._shape = math.ceil(self.grid.shape[0] / 2), math.ceil(self.grid.shape[1] / 2)
-        pairs = zip(finer.centres, coarser.centres, strict=True)
-        self._first = [round((ours[0] + self.cell / 2 - theirs[0]) / coarser.cell) for ours, theirs in pairs]
+        self._first = [theirs.low - ours.low // 2 for ours, theirs in zip(finer.axes, coarser.axes, strict=True)]
         self._window = tuple(slice(first, first + size) for first, size in zip(self._first, self._shape, strict=True))
         self._open_ends = [(int(axis.low > 0), int(axis.high > 0)) for axis in finer.axes]
         ground, theirs = self.flow.bed.get(), coarser.flow.bed.get()

@@ -16,7 +16,7 @@ def memory_needed(layout: MeshLayout, mode: str, details: Iterable[tuple[int, in
     """`details` are the shapes of the detail regions."""
     finer = sum(map(math.prod, details)) * (BYTES_A_VERTEX + BYTES_A_CELL + BYTES_A_NESTED_CELL)
     vertices = layout.mesh_shape[0] * layout.mesh_shape[1]
-    return finer + vertices * (BYTES_A_VERTEX + (mode == "SIMULATED") * BYTES_A_CELL)
+    return finer + vertices * (BYTES_A_VERTEX + (mode == "SIMULATED") * BYTES_A_CELL * 4 // 3)  # coarser levels
 
 
 def require_room(layout: MeshLayout, mode: str) -> None:

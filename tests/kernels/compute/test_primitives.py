@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from swashline.kernels.compute import language
 from swashline.kernels.compute.fields import DeviceTable, GridField, MapField, OutputField, RowField
-from trial_kernels import PRIMITIVES, trial_grid
+from trial_kernels import PACKED, PRIMITIVES, trial_grid
 
 
 @pytest.mark.parametrize("shape", [(1, 5), (19, 37), (70, 130)])
@@ -43,5 +43,5 @@ def test_primitives_agree_with_numpy(device, shape):
 
 
 def test_every_primitive_is_tried():
-    tried = PRIMITIVES.stages[0].function.__code__.co_names
+    tried = {name for kernel in (PRIMITIVES, PACKED) for name in kernel.stages[0].function.__code__.co_names}
     assert [function.__name__ for function in language.PRIMITIVES if function.__name__ not in tried] == []

@@ -12,7 +12,7 @@ from swashline.kernels.compute import codegen
 from swashline.kernels.compute.cuda import ptx, rewrites
 from swashline.kernels.compute.cuda.target import ENTRY
 from swashline.kernels.compute.device import DeviceError
-from trial_kernels import BLUR, PRIMITIVES
+from trial_kernels import BLUR, PACKED, PRIMITIVES
 
 HEADER = ".version 8.8\n.target sm_75\n"
 
@@ -29,7 +29,7 @@ def test_kernel_compiles_to_single_precision_ptx(kernel):
 
 @pytest.mark.usefixtures("ptx_compiler")
 def test_every_primitive_compiles():
-    assert ".f64" not in ptx.text_for(PRIMITIVES)
+    assert ".f64" not in ptx.text_for(PRIMITIVES) + ptx.text_for(PACKED)
 
 
 @pytest.mark.usefixtures("ptx_compiler")
