@@ -103,6 +103,7 @@ def check_machine(bpy, water):
         bpy.ops.swashline.bake()
     except RuntimeError as error:
         assert "Numba does not load" in str(error) and "Visual C++" in str(error), error
+        assert "NVIDIA" not in str(error), error
     else:
         raise AssertionError("A worker found a Visual C++ runtime by itself, so the checks above prove less")
     print("A worker with no Visual C++ runtime says so")

@@ -76,6 +76,8 @@ class AddDemo(Action, bpy.types.Operator):
     def act(self, context: Any) -> None:
         chosen = {"COVE": demo, "REEF": reef_demo, "RIVER": river_demo}[self.coast]
         create.start(chosen.add_demo(context), context.scene)
+        if context.area and context.area.type == "VIEW_3D":  # the default view would look out from under the sea
+            context.area.spaces.active.region_3d.view_perspective = "CAMERA"
 
 
 class SetTerrain(WaterAction, bpy.types.Operator):

@@ -52,7 +52,8 @@ def open_device(choice: str | Device) -> Device:
     try:
         return _gpu()
     except DeviceError as error:
-        return _cpu(gpu_is_full=isinstance(error, GpuFullError))
+        is_full = isinstance(error, GpuFullError)
+    return _cpu(is_full)  # outside the handler, or the GPU's error would pass for the cause of the CPU's
 
 
 def build_on(choice: str | Device, build: Callable[[Device], object]) -> None:
