@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import OpenImageIO
 from swashline.sim import SeaState
 from swashline.sim.bake.job import Job
 from swashline.sim.core.sides import SIDES
@@ -47,7 +48,13 @@ def job_in(folder, frames, **settings):
 
 
 def contents(job):
-    return {path.name: path.read_bytes() for path in job.folder.glob("*.exr")}
+    """Each file's pixels, or its bytes if it is damaged."""
+    found = {}
+    for path in job.folder.glob("*.exr"):
+        image = OpenImageIO.ImageInput.open(str(path))
+        pixels = image and image.read_image("unknown")
+        found[path.name] = path.read_bytes() if pixels is None else pixels.tobytes()
+    return found
 
 
 ROOT = Path(__file__).resolve().parents[1]

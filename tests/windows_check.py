@@ -27,7 +27,7 @@ def hold_open(stack, folder):
 
 
 def frames_in(folder):
-    return {path.name: path.read_bytes() for path in folder.glob("*.exr")}
+    return {path.name: part("sim.bake.images")._read(path).tobytes() for path in folder.glob("*.exr")}
 
 
 def install(bpy):

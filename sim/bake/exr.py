@@ -15,7 +15,7 @@ START = struct.pack("<2i", 20000630, 2)
 HALF, FLOAT = 1, 2
 ZIP, PXR24 = 3, 5  # the second is the quickest to play, but is lossless only for half floats
 CHUNK_ROWS = 16
-LEVEL = 1
+LEVEL = 1  # now and then it packs the same pixels into other bytes, so compare pixels and not files
 
 
 def _attribute(name: str, kind: str, value: bytes) -> bytes:

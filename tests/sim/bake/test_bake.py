@@ -87,8 +87,8 @@ def test_bad_frames_are_named_and_mended(tmp_path):
     bake(job, "cpu")
     good = contents(job)
     (tmp_path / "surface_000001.exr").unlink()
-    (tmp_path / "shading_000002.exr").write_bytes(good["shading_000002.exr"][:-9])
-    (tmp_path / "motion_000003.exr").write_bytes(good["motion_000004.exr"])
+    (tmp_path / "shading_000002.exr").write_bytes((tmp_path / "shading_000002.exr").read_bytes()[:-9])
+    (tmp_path / "motion_000003.exr").write_bytes((tmp_path / "motion_000004.exr").read_bytes())
     assert [job.cache.fault(index) for index in range(4)] == [
         "surface_000001.exr is missing",
         "shading_000002.exr is cut short or damaged",
