@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import OpenImageIO
 from swashline.sim import SeaState
+from swashline.sim.bake.images import image_library
 from swashline.sim.bake.job import Job
 from swashline.sim.core.sides import SIDES
 from swashline.sim.scene.setup import Setup
@@ -51,7 +51,7 @@ def contents(job):
     """Each file's pixels, or its bytes if it is damaged."""
     found = {}
     for path in job.folder.glob("*.exr"):
-        image = OpenImageIO.ImageInput.open(str(path))
+        image = image_library().ImageInput.open(str(path))
         pixels = image and image.read_image("unknown")
         found[path.name] = path.read_bytes() if pixels is None else pixels.tobytes()
     return found

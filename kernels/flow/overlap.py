@@ -157,26 +157,63 @@ def on_finer_bed(level: float, depth: float, bed: float, hollow: float, p: Overl
 
 
 @maths
-def split_surface(f: FlowArrays, p: OverlapParams) -> Quad:
+def near_land(f: FlowArrays, p: OverlapParams) -> Quad:
     west, east = wet_rise(f, X, -1, p), wet_rise(f, X, 1, p)
     south, north = wet_rise(f, Y, -1, p), wet_rise(f, Y, 1, p)
-    depth, wet_sides = here(f.surface) - here(f.bed), west[0] + east[0] + south[0] + north[0]
-    pooled = where(
-        here(f.bed) >= p.tide, p.tide - here(f.bed), -WALL
-    )  # the sea is in gaps that the coarser shore lacks
+    is_wet, wet_sides = here(f.surface) > here(f.bed), west[0] + east[0] + south[0] + north[0]
+    # The sea is in gaps that the coarser shore lacks.
+    pooled = where(here(f.bed) >= p.tide, p.tide - here(f.bed), -WALL)
     beside = where(wet_sides > 0.0, (west[1] + east[1] + south[1] + north[1]) / max(wet_sides, 1.0), pooled)
-    is_wet = where(depth > 0.0, 0.5, 0.0)
-    levels = tilted(
-        here(f.surface) + where(depth > 0.0, 0.0, beside),
-        is_wet * half_slope(-west[1], east[1]),
-        is_wet * half_slope(-south[1], north[1]),
+    return tilted(
+        here(f.surface) + where(is_wet, 0.0, beside),
+        where(is_wet, 0.5 * half_slope(-west[1], east[1]), 0.0),
+        where(is_wet, 0.5 * half_slope(-south[1], north[1]), 0.0),
     )
+
+
+@maths
+def difference(field: Field, axis: int, cells: int) -> float:
+    return at(field, axis, cells) - at(field, axis, -cells)
+
+
+@maths
+def in_open_water(surface: Field) -> Quad:
+    """Limited slopes would show as hatching in the sun's glitter."""
+    east = (22.0 * difference(surface, X, 1) - 3.0 * difference(surface, X, 2)) * (1.0 / 128.0)
+    north = (22.0 * difference(surface, Y, 1) - 3.0 * difference(surface, Y, 2)) * (1.0 / 128.0)
+    twist = (difference(moved(surface, Y, 1), X, 1) - difference(moved(surface, Y, -1), X, 1)) * (1.0 / 64.0)
+    a, b, c, d = tilted(here(surface), east, north)
+    return a + twist, b - twist, c - twist, d + twist
+
+
+@maths
+def least_depth(f: FlowArrays) -> float:
+    """Of the cells that `in_open_water` reads."""
+    least = here(f.surface) - here(f.bed)
+    for side in range(-1, 2, 2):
+        surface, bed = moved(f.surface, Y, side), moved(f.bed, Y, side)
+        for right in range(-1, 2):
+            least = min(least, at(surface, X, right) - at(bed, X, right))
+        least = min(least, at(surface, Y, side) - at(bed, Y, side))
+        for cells in range(1, 3):
+            least = min(least, at(f.surface, X, side * cells) - at(f.bed, X, side * cells))
+    return least
+
+
+@maths
+def split_surface(f: FlowArrays, p: OverlapParams) -> Quad:
+    depth, (a, b, c, d) = here(f.surface) - here(f.bed), in_open_water(f.surface)
+    is_shore = least_depth(f) <= 0.25 * depth
+    if anywhere(is_shore):
+        limited = near_land(f, p)
+        a, b = where(is_shore, limited[0], a), where(is_shore, limited[1], b)
+        c, d = where(is_shore, limited[2], c), where(is_shore, limited[3], d)
     beds, hollows = quad_here(f.finer_bed), quad_here(f.finer_hollow)
     return (
-        on_finer_bed(levels[0], depth, beds[0], hollows[0], p),
-        on_finer_bed(levels[1], depth, beds[1], hollows[1], p),
-        on_finer_bed(levels[2], depth, beds[2], hollows[2], p),
-        on_finer_bed(levels[3], depth, beds[3], hollows[3], p),
+        on_finer_bed(a, depth, beds[0], hollows[0], p),
+        on_finer_bed(b, depth, beds[1], hollows[1], p),
+        on_finer_bed(c, depth, beds[2], hollows[2], p),
+        on_finer_bed(d, depth, beds[3], hollows[3], p),
     )
 
 

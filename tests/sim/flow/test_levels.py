@@ -49,6 +49,15 @@ def test_the_surf_is_as_high_as_on_one_grid(device, shape, cell, edges):
     assert sims[1].steps < 0.85 * sims[0].steps
 
 
+def test_coarse_water_is_drawn_with_no_hatching(device):
+    found = []
+    for sim in both(np.full((96, 96), -12.0), SeaState(1.5, 9.0, 0.6), 0.5, device=device):
+        sim.warm_up(9)
+        found.append(np.diff(sim.surface, 4).std() / np.diff(sim.surface).std())
+    assert len(sim.level.levels) > 2
+    assert found[1] < 0.03, found
+
+
 def test_what_a_cliff_reflects_comes_back_out_through_the_rim(device):
     bed = np.full((8, 400), -6.0)
     bed[:, -10:] = 5
