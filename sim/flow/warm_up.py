@@ -23,6 +23,7 @@ def _suits(level: Level, seconds: float) -> bool:
     """A river is left out, since its banks and its source can be a cell wide."""
     ocean = level.ocean
     resolved = ocean.swell.length > 2 * FEWEST_CELLS * ocean.cell and min(ocean.seabed.layout.shape) > 16
+    resolved &= level.cell == ocean.seabed.layout.cell or bool(level.coarser and not level.flow.head.varies)
     return bool(ocean.long_waves and resolved and seconds > 2 * _fine_seconds(level) and not level.forcing.sources)
 
 
@@ -39,7 +40,6 @@ def _coarse_seabed(fine: Level) -> Seabed:
 def _coarser(fine: Level) -> Level:
     ocean = fine.ocean.over(_coarse_seabed(fine))
     coarse = Level(ocean, fine.controls, fine.grid.device, most_levels=max(len(fine.levels) - 1, 1))
-    coarse.after_tick = fine.after_tick
     coarse.start()
     for name in ("friction_map", "height_map", "head"):
         if (ours := getattr(fine.flow, name)).varies:
@@ -79,9 +79,13 @@ def warm_up(level: Level, seconds: float, extra: Sequence[Part] = (), to_follow:
     if not _suits(level, seconds):
         level.catch_up(seconds, fill=True, extra=extra)
         return
-    coarse, last = _coarser(level), max(_fine_seconds(level) - to_follow, 0.0)
+    # Only the finest level knows of obstacles, so with those the coarse stretch needs levels of its own.
+    own = None if level.flow.head.varies else level.coarser
+    coarse, last = own or _coarser(level), max(_fine_seconds(level) - to_follow, 0.0)
+    coarse.controls, coarse.after_tick = level.controls, level.after_tick
     coarse.clock = level.clock - last * level.ocean.clock_rate(level.controls)
     warm_up(coarse, seconds - last)
-    for source, target in zip([coarse, *coarse.levels], level.levels, strict=False):
+    coarse.after_tick = None
+    for source, target in zip([coarse, *coarse.levels], [level] if own else level.levels, strict=False):
         _hand_over(source, target)
     level.catch_up(last, fill=False, extra=extra)

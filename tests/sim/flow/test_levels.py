@@ -153,6 +153,17 @@ def scene(bodies, bed, **more):
     return Setup(continued(bed, MeshLayout(bed.shape, 1.0)), replace(SEA, direction=0.0), bodies=bodies, **more)
 
 
+@pytest.mark.parametrize("bodies", [[], [box("OBSTACLE", (3, 30, 14), (30, 0, -2))]])
+def test_the_first_frame_is_the_same_sea(device, bodies):
+    setup = replace(scene(bodies, beach(), warm_up=24.0), seabed=continued(beach(96, 640), MeshLayout((96, 640), 0.5)))
+    found = []
+    for coarsen in (False, True):
+        timeline = Timeline(replace(setup, coarsen=coarsen), device)
+        timeline.seek(0)
+        found.append(timeline.simulation.surface[beach(96, 640) < -0.3])
+    assert (found[1] - found[0]).std() < 0.2 * found[0].std()
+
+
 def test_a_breakwater_that_leaves_the_domain_shelters_it_as_on_one_grid(device):
     found = []
     for coarsen in (False, True):
