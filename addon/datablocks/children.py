@@ -7,6 +7,7 @@ import numpy as np
 
 from ...sim.core.regions import grown, nearest
 from ...sim.terrain.surroundings import Surroundings
+from ...sim.terrain.waterline import FLAT
 from ...sim.whitewater.spray import ROW, drop_rows
 from ..nodes.builder import Tree
 from ..nodes.digests import FOAM_AMOUNT, FOLLOWED
@@ -22,7 +23,7 @@ from . import meshes
 from .water_object import MODIFIER, look_of, material_of, modifier_tree, no_shadow_in_eevee, sequence_of
 
 EFFECT = "swashline_effect"
-LONGEST_INLET = 40.0  # metres, at full scale
+LONGEST_INLET, BURIAL = 40.0, 0.01  # metres, at full scale
 
 
 def _child(water: Any, name: str, material: Any) -> Any:
@@ -106,7 +107,10 @@ def shape_seabed(mesh: Any, surroundings: Surroundings, scale: float) -> None:
     kept = used[1:, 1:] | used[1:, :-1] | used[:-1, 1:] | used[:-1, :-1]
     # It dives under the terrain where the two overlap.
     sunk = np.where(near, 0.03 * scale * ~missing, 0.3 * np.minimum.outer(np.gradient(y), np.gradient(x)))
-    meshes.build_grid(mesh, meshes.grid_points(y, x, np.where(floor, -0.03 * scale, heights - sunk)), kept)
+    # An edge at sea level is buried instead, since the backwash would bare a crack under it.
+    ashore = used & grown(~missing) & (heights >= -FLAT * scale)
+    drawn = np.where(ashore, np.maximum(~floor * (heights - sunk), BURIAL * scale), heights - sunk)
+    meshes.build_grid(mesh, meshes.grid_points(y, x, drawn), kept)
 
 
 def sync_spray(water: Any, drops: int, fps: float) -> None:

@@ -28,7 +28,7 @@ def blurred(values: Array, radius: int, passes: int = 2) -> Array:
 def mean_round(fields: Array, chosen: NDArray[np.bool_], y: Array, x: Array, reach: float) -> Array:
     """For each field, the mean of its chosen values, weighted by a Gaussian round each point of an uneven grid."""
     rows, columns = (
-        (np.exp(-0.5 * ((axis[:, None] - axis) / reach).clip(-8, 8) ** 2) * np.gradient(axis).clip(0.01, reach))
+        (np.exp(-0.5 * ((axis[:, None] - axis) / reach).clip(-8, 8) ** 2) * spacing_of(axis, reach).clip(0.01, reach))
         for axis in (y, x)
     )
     sums = rows @ np.where(chosen, [*fields, chosen], 0).astype(float) @ columns.T

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...kernels.host import travel
 from ...kernels.waves.shore import BREAKER_AMPLITUDE
-from ..core.arrays import Array, blurred, mean_round, resample, smoothstep, spaced_nodes
+from ..core.arrays import Array, blurred, mean_round, resample, smoothstep, spaced_nodes, spacing_of
 from ..terrain.seabed import Seabed
 
 MOST_NODES = 768
@@ -61,8 +61,8 @@ def _felt(depth: Array, y: Array, x: Array, swell: Swell) -> Array:
 
     A bump in a long, thin cell would be a ridge, so there the bed is evened out over the cell's length.
     """
-    coarse, deep = np.maximum.outer(np.gradient(y), np.gradient(x)), smoothstep(depth / swell.depth, 0.3, 0.6)
-    felt = depth
+    coarse = np.maximum.outer(spacing_of(y, 0.0), spacing_of(x, 0.0))
+    felt, deep = depth, smoothstep(depth / swell.depth, 0.3, 0.6)
     for level, reach in enumerate(swell.length * FELT_OVER):
         mean, square = mean_round(np.array([felt, felt * felt]), np.ones(depth.shape, bool), y, x, reach)
         is_shelf = 1 - smoothstep(square / mean**2 - 1, 0.06**2, 0.12**2)  # a beach keeps its slope

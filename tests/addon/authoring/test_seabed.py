@@ -99,7 +99,7 @@ def test_the_seabed_meets_a_ragged_shore_with_no_gap():
     seabed = BVHTree.FromObject(water.swashline.seabed, bpy.context.evaluated_depsgraph_get())
     under = [seabed.ray_cast(np.add(place, (0, 0, 9)) - water.location, (0, 0, -1))[0] for place in rim]
     assert len(under) > 30
-    assert np.quantile([hit.z for hit in under], 0.05) > -0.035
+    assert min(hit.z for hit in under) > 0.005  # so there is no crack, and no two faces lie in one plane
 
 
 def test_inlets_narrower_than_a_cell_have_a_floor():

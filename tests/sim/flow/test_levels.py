@@ -35,7 +35,12 @@ def surfaces(sim, seconds, every=0.5):
 
 @pytest.mark.parametrize(
     ("shape", "cell", "edges"),
-    [((64, 320), 1.0, "open"), ((33, 321), 1.0, FLUME), ((7, 639), 0.5, FLUME | {"east": "wall"})],
+    [
+        ((64, 320), 1.0, "open"),
+        ((33, 321), 1.0, FLUME),
+        ((7, 639), 0.5, FLUME | {"east": "wall"}),
+        ((1, 320), 1.0, FLUME),
+    ],
 )
 def test_the_surf_is_as_high_as_on_one_grid(device, shape, cell, edges):
     bed, sea = beach(*shape), replace(SEA, direction=0.15 * (edges == "open"))
