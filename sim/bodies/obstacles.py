@@ -204,6 +204,7 @@ class Obstacles(ScenePart):
         flow.surface.set(np.maximum(flow.surface.get() - self.head, self.ground))
         self._settle(lifting=False)
         bed, enclosed = flow.bed.get(), level.hollows.enclose(level.controls.tide)
+        level.keep_fine(enclosed)
         level.solver.start(bed, np.where(enclosed, bed, flow.surface.get()), None)
         level.blocks.measure()
 

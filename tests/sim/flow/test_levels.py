@@ -181,6 +181,22 @@ def test_a_breakwater_that_leaves_the_domain_shelters_it_as_on_one_grid(device):
         assert found[1][part].mean() == pytest.approx(found[0][part].mean(), rel=0.1)
 
 
+@pytest.mark.parametrize("warm_up", [0.0, 24.0])
+def test_a_wide_cofferdam_in_deep_water_stays_dry_and_stirs_no_waves(device, warm_up):
+    walls = [
+        box("OBSTACLE", size, (*place, 0))
+        for side in (-35, 35)
+        for size, place in (((2, 72, 16), (side, 0)), ((72, 2, 16), (0, side)))
+    ]
+    seabed = continued(np.full((320, 320), -6.0), MeshLayout((320, 320), 0.5))
+    timeline = Timeline(Setup(seabed, replace(SEA, height=0.02), bodies=walls, warm_up=warm_up), device)
+    timeline.seek(96)
+    outside = np.ones((320, 320), bool)
+    outside[84:-84, 84:-84] = False
+    assert timeline.simulation.depth[95:-95, 95:-95].max() < 1e-6
+    assert abs(timeline.simulation.surface[outside]).max() < 0.05
+
+
 def test_a_hull_in_deep_water_presses_the_same_waves(device):
     found = []
     for coarsen in (False, True):
