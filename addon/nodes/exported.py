@@ -16,10 +16,17 @@ def _copy(source: Any, names: Iterable[str]) -> tuple[Tree, Wire]:
     return tree, geometry
 
 
+def _never_empty(tree: Tree, geometry: Wire, component: str, speck: Wire) -> Wire:
+    """Blender reads a USD cache that starts empty as full from the start, or crashes on it."""
+    count = tree.node("GeometryNodeAttributeDomainSize", geometry, component=component)
+    return tree.switch(count, tree.store(speck, "velocity", tree.vector()), geometry)
+
+
 def build_surface(source: Any, names: Iterable[str], size: tuple[float, float], foam_as_colour: bool) -> Any:
     """`names` are the attributes that it has. UVs span the domain, and move with the vertices."""
     tree, geometry = _copy(source, set(names) - {"rest"})
     mesh = tree.node("GeometryNodeSeparateComponents", geometry)["Mesh"]
+    mesh = _never_empty(tree, mesh, "MESH", tree.node("GeometryNodeMeshGrid", 0.0, 0.0, 2, 2))
     place = tree.attribute("rest", "FLOAT_VECTOR") if "rest" in names else tree.node("GeometryNodeInputPosition")
     stored = [("UVMap", "FLOAT2", place / (*size, 1.0) + 0.5), ("foam", "BYTE_COLOR", tree.attribute("foam"))]
     for name, kind, value in stored[: 1 + foam_as_colour]:
@@ -30,11 +37,7 @@ def build_surface(source: Any, names: Iterable[str], size: tuple[float, float], 
 
 
 def build_points(source: Any, as_vertices: bool) -> Any:
-    """A frame with no spray has one point of no size: Blender 4.5 crashes on reading a USD cloud that starts empty."""
     tree, geometry = _copy(source, ("age", "seed", "size"))
     points = tree.node("GeometryNodeSeparateComponents", geometry)["Point Cloud"]
-    if as_vertices:
-        return tree.finish(Geometry=tree.node("GeometryNodePointsToVertices", points))
-    stand_in = tree.store(tree.node("GeometryNodePoints", Count=1, Radius=0.0), "velocity", tree.vector())
-    count = tree.node("GeometryNodeAttributeDomainSize", points, component="POINTCLOUD")
-    return tree.finish(Geometry=tree.switch(count, stand_in, points))
+    points = _never_empty(tree, points, "POINTCLOUD", tree.node("GeometryNodePoints", Count=1, Radius=0.0))
+    return tree.finish(Geometry=tree.node("GeometryNodePointsToVertices", points) if as_vertices else points)

@@ -78,3 +78,16 @@ def test_another_kind_of_file_is_refused_and_kept(tmp_path):
     water.hide_viewport = True
     with pytest.raises(RuntimeError, match="is hidden"):
         bpy.ops.swashline.export_cache(filepath=str(tmp_path / "water.abc"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", ["abc", "usdc"])
+def test_spray_that_starts_late_comes_back(tmp_path, scene, suffix):
+    water, scene.render.fps, scene.frame_end = add_water(**STORMY, warm_up=0), 1, 20
+    first, last = (drops_of(water.swashline.spray_object, frame) for frame in (1, 20))
+    assert first.shape[1] == 0 < last.shape[1]
+    bpy.ops.swashline.export_cache(filepath=str(path := tmp_path / f"water.{suffix}"))
+    _, spray = read_back(path)
+    bpy.context.scene.render.fps = 1
+    assert not attribute(spray, frame=1).any()
+    assert abs(np.array([attribute(spray, name, 20) for name in ("position", "velocity")]) - last).max() < 1e-4

@@ -136,3 +136,19 @@ def test_the_demo_has_a_fall_in_front_of_its_camera(scene):
     in_shot = (abs(seen[:, :2] - 0.5) < 0.5).all(1) & (seen[:, 2] < 13)
     assert np.ptp(places[in_shot, 2]) > 3.8
     assert np.ptp(seen[in_shot, 0]) > 0.3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("suffix", ["abc", "usdc"])
+def test_a_fall_that_starts_dry_is_exported(tmp_path, scene, river, suffix):
+    river.swashline.warm_up, scene.frame_end, scene.render.fps = 0, 10, 2
+    expected = sheet_of(river, frame=10) - river.location
+    bpy.ops.swashline.export_cache(filepath=str(path := tmp_path / f"water.{suffix}"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    (bpy.ops.wm.alembic_import if suffix == "abc" else bpy.ops.wm.usd_import)(filepath=str(path))
+    bpy.context.scene.render.fps = 2
+    falls = next(item for item in bpy.data.objects if item.data and "Falls" in item.name)
+    assert not attribute(falls, frame=1).any()
+    assert len(expected) > 100
+    assert abs(attribute(falls, frame=10) - expected).max() < 1e-4
+    assert attribute(falls, "velocity")[:, 2].min() < -3
