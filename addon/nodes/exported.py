@@ -17,7 +17,7 @@ def _copy(source: Any, names: Iterable[str]) -> tuple[Tree, Wire]:
 
 
 def _never_empty(tree: Tree, geometry: Wire, component: str, speck: Wire) -> Wire:
-    """Blender reads a USD cache that starts empty as full from the start, or crashes on it."""
+    """Blender misreads a cache that starts empty, or crashes on it."""
     count = tree.node("GeometryNodeAttributeDomainSize", geometry, component=component)
     return tree.switch(count, tree.store(speck, "velocity", tree.vector()), geometry)
 

@@ -184,6 +184,7 @@ class Obstacles(ScenePart):
             touched = np.zeros(self.bed.shape, bool)
             touched[rows] = (self.bed[rows] != self.ground[rows]) | (self.head[rows] > 0)
             level.keep_fine(touched)
+            level.is_obstructed |= bool(touched.any())
         self._next_bed.set_rows(rows, self.bed)
         flow.head.set_rows(rows, self.head)
         self._wash.set_rows(rows, self.wash)

@@ -97,6 +97,7 @@ class Level(Part):
         self._in_order: list[Part] = [self.hollows, self.solver, self.forcing, self.zone, Foam(grid, flow, ocean)]
         self.coarser: Level | None = None
         self.overlap: Overlap | None = None
+        self.is_obstructed = False  # by something that the coarser levels do not hold
         self._kept_fine: list[Mask] = []
         if not x.is_relaxed:
             wider = ocean.over(ocean.seabed, 2 * round(self.cell / ocean.seabed.layout.cell))

@@ -23,7 +23,7 @@ def _suits(level: Level, seconds: float) -> bool:
     """A river is left out, since its banks and its source can be a cell wide."""
     ocean = level.ocean
     resolved = ocean.swell.length > 2 * FEWEST_CELLS * ocean.cell and min(ocean.seabed.layout.shape) > 16
-    resolved &= level.cell == ocean.seabed.layout.cell or bool(level.coarser and not level.flow.head.varies)
+    resolved &= level.cell == ocean.seabed.layout.cell or bool(level.coarser and not level.is_obstructed)
     return bool(ocean.long_waves and resolved and seconds > 2 * _fine_seconds(level) and not level.forcing.sources)
 
 
@@ -80,7 +80,7 @@ def warm_up(level: Level, seconds: float, extra: Sequence[Part] = (), to_follow:
         level.catch_up(seconds, fill=True, extra=extra)
         return
     # Only the finest level knows of obstacles, so with those the coarse stretch needs levels of its own.
-    own = None if level.flow.head.varies else level.coarser
+    own = None if level.is_obstructed else level.coarser
     coarse, last = own or _coarser(level), max(_fine_seconds(level) - to_follow, 0.0)
     coarse.controls, coarse.after_tick = level.controls, level.after_tick
     coarse.clock = level.clock - last * level.ocean.clock_rate(level.controls)
